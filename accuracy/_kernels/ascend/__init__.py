@@ -1,0 +1,1 @@
+"""Huawei CANN kernels as the vendor ships them, defects included."""

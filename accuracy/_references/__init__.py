@@ -1,0 +1,1 @@
+"""The exact functions that kernels are measured against."""

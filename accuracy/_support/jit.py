@@ -1,0 +1,44 @@
+"""Numba, with the project's settings: cached on disk, IEEE arithmetic, no lock held."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+from numba import types
+from numba.extending import intrinsic
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def compiled(function: Function) -> Function:
+    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=False)(function))
+
+
+def inlined(function: Function) -> Function:
+    """For a scalar helper, which must vanish into the loop that calls it or that loop is not vectorised."""
+    return cast(Function, numba.njit(forceinline=True, error_model="numpy", fastmath=False)(function))
+
+
+def reordered(function: Function) -> Function:
+    """For a float sum, which vectorises only if its terms may be regrouped."""
+    return cast(Function, numba.njit(error_model="numpy", fastmath={"reassoc"})(function))
+
+
+def _reinterpret(source: Any, target: Any) -> Callable[[Any], Any]:
+    def typed(_context: Any, _value: Any) -> Any:
+        return target(source), lambda context, builder, _, args: builder.bitcast(
+            args[0], context.get_value_type(target)
+        )
+
+    return cast(Callable[[Any], Any], intrinsic(typed))
+
+
+def _fma(_context: Any, kind: Any, _factor: Any, _addend: Any) -> Any:
+    return kind(kind, kind, kind), lambda _, builder, __, args: builder.fma(*args)
+
+
+double_bits = _reinterpret(types.float64, types.int64)
+double_from_bits = _reinterpret(types.int64, types.float64)
+single_bits = _reinterpret(types.float32, types.int32)
+single_from_bits = _reinterpret(types.int32, types.float32)
+fma: Callable[[Any, Any, Any], Any] = intrinsic(_fma)

@@ -1,0 +1,89 @@
+"""Finding users' functions, named as `module:function` or `path/to/file.py:function`."""
+
+import contextlib
+import hashlib
+import importlib
+import sys
+import sysconfig
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from types import ModuleType
+from typing import Any, cast
+
+from accuracy._support.errors import InputError, describe, import_extra, unknown
+
+PACKAGE = Path(__file__).resolve().parent.parent
+_INSTALLED = (sysconfig.get_path("stdlib"), sysconfig.get_path("purelib"), sysconfig.get_path("platlib"), str(PACKAGE))
+_EXTRAS = ("torch", "jax")
+
+
+def split_name(text: str) -> tuple[str, str]:
+    """The place and the function's name; the name is empty for a bare file."""
+    place, colon, name = text.rpartition(":")
+    return (place, name) if colon else (text, "")
+
+
+def load_module(place: str, folder: Path) -> ModuleType:
+    """Imports a module, or runs a file afresh. Relative paths and local modules are looked for in `folder`."""
+    library = place.partition(".")[0]
+    if library in _EXTRAS and not place.endswith(".py"):
+        import_extra(library, library)
+    try:
+        if place.endswith(".py"):
+            return _run_file((folder / Path(place).expanduser()).resolve())
+        with _searching(folder):
+            return importlib.import_module(place)
+    except InputError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise InputError(f"cannot load {place}: {describe(error)}") from error
+
+
+def _run_file(path: Path) -> ModuleType:
+    if not path.is_file():
+        raise InputError(f"there is no file {path}.")
+    module = ModuleType(f"_accuracy_user_{hashlib.sha256(bytes(path)).hexdigest()[:12]}")
+    module.__file__ = str(path)
+    sys.modules[module.__name__] = module
+    # From the source, since cached bytecode misses an edit that keeps the size within one second.
+    with _searching(path.parent):
+        exec(compile(path.read_bytes(), path, "exec"), module.__dict__)
+    return module
+
+
+@contextlib.contextmanager
+def _searching(folder: Path) -> Iterator[None]:
+    if str(folder) not in sys.path:
+        sys.path.append(str(folder))  # stays, for imports made inside the kernel
+    importlib.invalidate_caches()
+    before, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+    try:
+        yield
+    finally:
+        sys.dont_write_bytecode = before
+
+
+def find_function(module: ModuleType, place: str, name: str) -> Callable[..., Any]:
+    found: Any = module
+    for part in name.split("."):
+        if not hasattr(found, part):
+            public = [entry for entry, value in vars(found).items() if callable(value) and not entry.startswith("_")]
+            raise unknown(f"function in {place}", part, public, listed=False)
+        found = getattr(found, part)
+    if not callable(found):
+        raise InputError(f"{place}:{name} is a {type(found).__name__}, not a function.")
+    return cast(Callable[..., Any], found)
+
+
+def user_sources() -> list[str]:
+    """The files of all imported modules that are not part of Python or of an installed package."""
+    files = {vars(module).get("__file__") for module in list(sys.modules.values()) if type(module) is ModuleType}
+    return sorted(file for file in files if isinstance(file, str) and not file.startswith(_INSTALLED))
+
+
+def digest_files(paths: Iterable[str | Path]) -> str:
+    digest = hashlib.sha256()
+    for path in filter(Path.is_file, map(Path, paths)):
+        with path.open("rb") as stream:
+            digest.update(hashlib.file_digest(stream, "sha256").digest())
+    return digest.hexdigest()

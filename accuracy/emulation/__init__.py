@@ -1,0 +1,62 @@
+"""Write a kernel as plain arithmetic that rounds after every operation; sweep it at compiled speed and explain it.
+
+    from accuracy import emulation as em
+
+    @em.model(ref="reciprocal")
+    def one_over(x):
+        return 1 / em.cast(x, "fp32")
+
+The function is called once with stand-ins for its operands, to record its operations. So it chooses with `select`
+and repeats with `loop`, where plain Python would use `if` and `while`.
+"""
+
+from accuracy.emulation._model import Model, model
+from accuracy.emulation._operations import (
+    bits,
+    cast,
+    ceil,
+    constant,
+    floor,
+    fma,
+    from_bits,
+    library_divide,
+    library_log,
+    ln,
+    loop,
+    polynomial,
+    rint,
+    round,
+    select,
+    sqrt,
+    target,
+    to_float,
+    to_int,
+    trunc,
+)
+from accuracy.emulation._value import Value
+
+__all__ = [
+    "Model",
+    "Value",
+    "bits",
+    "cast",
+    "ceil",
+    "constant",
+    "floor",
+    "fma",
+    "from_bits",
+    "library_divide",
+    "library_log",
+    "ln",
+    "loop",
+    "model",
+    "polynomial",
+    "rint",
+    "round",
+    "select",
+    "sqrt",
+    "target",
+    "to_float",
+    "to_int",
+    "trunc",
+]

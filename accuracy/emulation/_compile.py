@@ -1,0 +1,190 @@
+"""Turning a graph into one fused loop. No operation is reordered or fused unless the model asks for it."""
+
+import hashlib
+import importlib.util
+import math
+import os
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import platformdirs
+
+from accuracy._formats import BF16, FP32, ROUNDING_MODES, Format
+from accuracy._support.arrays import Array
+from accuracy._support.files import write_text
+from accuracy._support.loading import PACKAGE, digest_files
+from accuracy.emulation._eager import evaluate
+from accuracy.emulation._graph import BOOL, HARD, INT, OVERRUN, STUCK, Graph, Loop, Node
+
+_HEADER = """import math
+import numpy as np
+from accuracy._formats.compiled import decode_one, encode_one
+from accuracy._support.jit import compiled, fma, single_bits, single_from_bits
+from accuracy.emulation._primitives import is_hard, log, narrow, odd_fma, same, to_int, to_integer
+"""
+_INLINED_FILES = ("_formats/compiled.py", "_support/jit.py", "emulation/_primitives.py")
+_EXPRESSIONS = {
+    "add": "{0} + {1}",
+    "sub": "{0} - {1}",
+    "mul": "{0} * {1}",
+    "div": "{0} / {1}",
+    "sqrt": "np.sqrt({0})",
+    "neg": "-{0}",
+    "abs": "abs({0})",
+    "and": "{0} & {1}",
+    "or": "{0} | {1}",
+    "xor": "{0} ^ {1}",
+    "not": "~{0}",
+    "shift_left": "{0} << ({1} & 31)",
+    "shift_right": "{0} >> ({1} & 31)",
+    "lt": "{0} < {1}",
+    "le": "{0} <= {1}",
+    "eq": "{0} == {1}",
+    "ne": "{0} != {1}",
+    "select": "{1} if {0} else {2}",
+    "to_int": "to_int({0})",
+}
+
+
+def compile_graph(graph: Graph, format: Format) -> Callable[[Sequence[Array]], tuple[Array, Array | None]]:
+    """A function that gives what `evaluate` gives, with None for a status of all zeros."""
+    kernel = _load(_Writer().source(graph))
+
+    def run(operands: Sequence[Array]) -> tuple[Array, Array | None]:
+        size = operands[0].size
+        outputs, status = np.empty(size, graph.format.bits_dtype), np.empty(size, np.uint8)
+        if not kernel(*map(np.ascontiguousarray, operands), outputs, status):
+            return outputs, None
+        if (hard := np.flatnonzero(status & HARD)).size:
+            outputs[hard], status[hard] = evaluate(graph, [column[hard] for column in operands])
+        return outputs, status
+
+    run([np.empty(0, format.bits_dtype)] * graph.arity)  # compile now, not within a timed call
+    return run
+
+
+@cache
+def _load(source: str) -> Any:
+    # Numba caches only code that lives in a file, and does not notice changes to the functions that it inlines.
+    digest = hashlib.sha256((source + digest_files(PACKAGE / name for name in _INLINED_FILES)).encode()).hexdigest()
+    folder = Path(os.environ.get("ACCURACY_CACHE") or platformdirs.user_cache_dir("kernel-accuracy"))
+    path = folder / f"model_{digest[:32]}.py"
+    if not path.exists():
+        write_text(path, source)
+    spec = importlib.util.spec_from_file_location(f"_accuracy_{path.stem}", path)
+    assert spec and spec.loader
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module.kernel
+
+
+def _rounded(double: str, format: Format, mode: str = "nearest-even") -> str:
+    if format == FP32 and mode == "nearest-even":
+        return f"np.float32({double})"
+    return f"narrow({double}, {format.layout}, {list(ROUNDING_MODES).index(mode)})"
+
+
+def _decoded(bits: str, format: Format) -> str:
+    if format in (FP32, BF16):
+        return f"single_from_bits(np.int32({bits} << {32 - format.width}))"
+    return f"np.float32(decode_one({bits}, {format.layout}))"
+
+
+def _encoded(value: str, format: Format) -> str:
+    if format in (FP32, BF16):
+        shifted = f"np.uint32(single_bits({value})) >> np.uint32({32 - format.width})"
+        return f"np.int32({shifted}) if {value} == {value} else np.int32({format.nan_bits})"
+    return f"encode_one(np.float64({value}), {format.layout})"
+
+
+class _Writer:
+    def __init__(self) -> None:
+        self.names: dict[Node, str] = {}
+        self.lines: list[str] = []
+        self.depth = 2
+
+    def source(self, graph: Graph) -> str:
+        self.emit("hard = False")
+        self.write(graph.nodes)
+        self.emit(f"outputs[i] = {_encoded(self.name(graph.result), graph.format)}")
+        self.emit(f"flags = np.uint8({self.name(graph.status) if graph.status else 0} | ({HARD} if hard else 0))")
+        self.emit("status[i] = flags", "seen = np.uint8(seen | flags)")
+        operands = ", ".join(f"operand{index}" for index in range(graph.arity))
+        opening = f"@compiled\ndef kernel({operands}, outputs, status):\n    seen = np.uint8(0)"
+        return "\n".join([_HEADER, opening, "    for i in range(outputs.size):", *self.lines, "    return seen\n"])
+
+    def name(self, node: Node) -> str:
+        return self.names.setdefault(node, f"v{len(self.names)}")
+
+    def emit(self, *lines: str) -> None:
+        self.lines += ["    " * self.depth + line for line in lines]
+
+    def write(self, nodes: Iterable[Node]) -> None:
+        for node in nodes:
+            args = [self.name(arg) for arg in node.args]
+            if node.op == "loop":
+                self.write_loop(self.name(node), node.detail, args)
+            elif node.op != "state":
+                expression = self.expression(node, args)
+                self.emit(f"{self.name(node)} = {f'np.int32({expression})' if node.kind == INT else expression}")
+
+    def expression(self, node: Node, args: list[str]) -> str:
+        kind: Any = node.kind
+        source: Any = node.args[0].kind if args else None
+        match node.op:
+            case "input":
+                return f"operand{node.detail}[i]"
+            case "constant" if kind in (INT, BOOL):
+                return repr(node.detail)
+            case "constant":
+                return f"np.float32({repr(node.detail).replace('inf', 'np.inf').replace('nan', 'np.nan')})"
+            case "after":
+                return self.name(node.detail)
+            case "from_bits":
+                return _decoded(args[0], kind)
+            case "bits":
+                return _encoded(args[0], source)
+            case "cast" if kind == FP32:
+                return args[0]
+            case "cast":
+                return _rounded(f"np.float64({args[0]})", kind, node.detail)
+            case "to_float":
+                return _rounded(f"np.float64({args[0]})", kind)
+            case "integer":
+                return f"to_integer({args[0]}, {list(ROUNDING_MODES).index(node.detail)})"
+            case "flush":
+                small = f"abs({args[0]}) < np.float32({kind.smallest_normal!r})"
+                return f"math.copysign(np.float32(0), {args[0]}) if {small} else {args[0]}"
+            case "log":
+                wide = f"wide_{self.name(node)}"
+                self.emit(f"{wide} = log({args[0]}) * {1.0 if node.detail == -1 else 1 / math.log(node.detail)!r}")
+                self.emit(f"hard |= is_hard({wide}, {kind.layout})")
+                return _rounded(wide, kind)
+            case "fma":
+                return f"fma({', '.join(args)})" if kind == FP32 else _rounded(f"odd_fma({', '.join(args)})", kind)
+            case "add" | "sub" | "mul" | "div" | "sqrt" if kind not in (FP32, INT):
+                return _rounded(_EXPRESSIONS[node.op].format(*(f"np.float64({arg})" for arg in args)), kind)
+        return _EXPRESSIONS[node.op].format(*args)
+
+    def write_loop(self, status: str, loop: Loop, start: list[str]) -> None:
+        state = [self.name(node) for node in loop.state]
+        kept = [f"kept_{name}" for name in state]
+        self.emit(f"{', '.join(state)} = {', '.join(start)}", f"{', '.join(kept)} = {', '.join(start)}")
+        self.emit(f"{status} = np.int32(0)", f"for turn in range(1, {loop.max_turns + 2}):")
+        self.depth += 1
+        self.write(loop.nodes)
+        following = [self.name(node) for node in loop.following]
+        repeats = " or ".join(
+            " and ".join(f"same({new}, {old})" for new, old in zip(following, earlier, strict=True))
+            for earlier in (state, kept)
+        )
+        self.emit(f"if not {self.name(loop.condition)}:", "    break")
+        self.emit(f"if turn > {loop.max_turns}:", f"    {status} = np.int32({OVERRUN})", "    break")
+        self.emit(f"if {repeats}:", f"    {status} = np.int32({STUCK})", "    break")
+        self.emit(f"{', '.join(state)} = {', '.join(following)}")
+        self.emit("if turn & (turn - 1) == 0:", f"    {', '.join(kept)} = {', '.join(state)}")
+        self.depth -= 1

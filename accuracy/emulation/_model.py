@@ -1,0 +1,82 @@
+"""Declaring a model, and tracing it to a graph."""
+
+import inspect
+import traceback
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from accuracy._formats import FORMATS, Format, find_format
+from accuracy._references.custom import operand_count
+from accuracy._support.errors import InputError, describe, unknown
+from accuracy._support.loading import PACKAGE
+from accuracy.emulation._graph import BOOL, INT, TRACER, Graph, Tracer, record
+from accuracy.emulation._operations import cast, from_bits, to_float
+from accuracy.emulation._targets import find_target
+from accuracy.emulation._value import Value
+
+MAX_OPERATIONS = 20_000
+
+
+@dataclass(frozen=True)
+class Model:
+    """What `@model` makes of a function: a kernel to sweep or explain, which other models may call."""
+
+    function: Callable[..., Value]
+    ref: str | None
+    formats: tuple[str, ...]
+    target: str
+
+    def __call__(self, *operands: Value, **params: Any) -> Value:
+        return self.function(*operands, **params)
+
+
+def model(
+    function: Callable[..., Value] | None = None,
+    *,
+    ref: str | None = None,
+    formats: Sequence[str] = tuple(FORMATS),
+    target: str = "ieee",
+) -> Any:
+    """Declares a model, with its default reference and target and the formats that it accepts.
+
+    The function's operands come by position, in the sweep's format, and its parameters by keyword. Its result is
+    rounded to nearest-even in the output format; a condition gives 1 or 0.
+    """
+    names = tuple(find_format(name).name for name in ([formats] if isinstance(formats, str) else formats))
+
+    def declare(function: Callable[..., Value]) -> Model:
+        return Model(function, ref, names, find_target(target).name)
+
+    return declare if function is None else declare(function)
+
+
+def trace(declared: Model, format: Format, out_format: Format, target: str, params: Mapping[str, Any]) -> Graph:
+    function = declared.function
+    if format.name not in declared.formats:
+        raise InputError(f"the model {function.__name__} takes {' or '.join(declared.formats)}, not {format}.")
+    arity = operand_count(function, params)
+    accepted = list(inspect.signature(function).parameters)[arity:]
+    for key in params.keys() - set(accepted):
+        raise unknown(f"parameter of the model {function.__name__}", key, accepted, listed=False)
+    tracer = Tracer(find_target(target))
+    token = TRACER.set(tracer)
+    try:
+        operands = [from_bits(Value(record("input", (), INT, index)), format.name) for index in range(arity)]
+        result = function(*operands, **params)
+        if not isinstance(result, Value) or result.format == INT:
+            raise InputError(f"the model {function.__name__} must return a float value or a condition.")
+        result = to_float(result, out_format.name) if result.format == BOOL else cast(result, out_format.name)
+    except Exception as error:
+        raise InputError(_located(error)) from error
+    finally:
+        TRACER.reset(token)
+    if len(tracer.nodes) > MAX_OPERATIONS:
+        raise InputError(f"the model has {len(tracer.nodes):,} operations; the limit is {MAX_OPERATIONS:,}.")
+    return Graph(tuple(tracer.nodes), arity, result._node, result._status)
+
+
+def _located(error: Exception) -> str:
+    message = str(error) if isinstance(error, InputError) else describe(error)
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if not frame.filename.startswith(str(PACKAGE))]
+    return f"{frames[-1].filename}, line {frames[-1].lineno}: {message}" if frames else message

@@ -1,0 +1,164 @@
+"""The operations that have no Python operator."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+from accuracy._formats import ROUNDING_MODES, find_format
+from accuracy._support.errors import InputError, unknown
+from accuracy.emulation._graph import BOOL, INT, Loop, record, tracer
+from accuracy.emulation._value import Operand, Value, alike, apply, flushing, joined, literal
+
+State = TypeVar("State", bound=Value | tuple[Value, ...])
+MAX_TURNS = 10_000
+
+
+def target() -> str:
+    """The name of the target being emulated, for models whose algorithm depends on it."""
+    return tracer().target.name
+
+
+def constant(number: float, format: str) -> Value:
+    """A number rounded to nearest-even in `format`, or an "int32"."""
+    return literal(number, INT if format == INT else find_format(format))
+
+
+def _float_op(op: str, *operands: Operand, detail: Any = None) -> Value:
+    values = alike(op, operands)
+    return apply(op, values, values[0]._node.kind, detail)
+
+
+def cast(x: Value, format: str, rounding: str = "nearest-even") -> Value:
+    """x in another format. `rounding`: nearest-even, nearest-away, down, up, toward-zero or odd."""
+    if rounding not in ROUNDING_MODES:
+        raise unknown("rounding mode", rounding, ROUNDING_MODES)
+    (x,) = alike("cast", (x,))
+    kind = find_format(format)
+    return x if kind == x._node.kind else apply("cast", [x], kind, rounding)
+
+
+def fma(x: Operand, y: Operand, z: Operand) -> Value:
+    """x*y + z, rounded once."""
+    return _float_op("fma", x, y, z)
+
+
+def sqrt(x: Value) -> Value:
+    """The correctly rounded square root."""
+    return _float_op("sqrt", x)
+
+
+def ln(x: Value) -> Value:
+    """The target's natural logarithm: correctly rounded, but on some targets a subnormal x counts as zero."""
+    return flushing("log", *alike("ln", (x,)), detail=-1)
+
+
+def library_log(x: Value, base: int = -1) -> Value:
+    """A correctly rounded logarithm to base 2, 10 or e (-1), the same on every target."""
+    if base not in (-1, 2, 10):
+        raise InputError(f"library_log has the bases 2, 10 and -1 (e), not {base!r}.")
+    return _float_op("log", x, detail=int(base))
+
+
+def library_divide(x: Operand, y: Operand) -> Value:
+    """IEEE 754 division, the same on every target."""
+    return _float_op("div", x, y)
+
+
+def floor(x: Value) -> Value:
+    """As in C: exact, and a zero keeps the sign of x. So are ceil, trunc, rint and round."""
+    return _float_op("integer", x, detail="down")
+
+
+def ceil(x: Value) -> Value:
+    return _float_op("integer", x, detail="up")
+
+
+def trunc(x: Value) -> Value:
+    return _float_op("integer", x, detail="toward-zero")
+
+
+def rint(x: Value) -> Value:
+    """The nearest integer, ties to even."""
+    return _float_op("integer", x, detail="nearest-even")
+
+
+def round(x: Value) -> Value:
+    """The nearest integer, ties away from zero."""
+    return _float_op("integer", x, detail="nearest-away")
+
+
+def bits(x: Value) -> Value:
+    """The bit pattern, as an int32. An operand keeps its NaN payload; any computed NaN is the positive quiet one."""
+    (x,) = alike("bits", (x,))
+    if x._node.op == "from_bits" and x._node.args[0].op == "input":
+        return Value(x._node.args[0])
+    return apply("bits", [x], INT)
+
+
+def from_bits(pattern: Value, format: str) -> Value:
+    """The float whose bit pattern is the low bits of an int32."""
+    return apply("from_bits", alike("from_bits", (pattern,), (INT,)), find_format(format))
+
+
+def to_int(x: Value) -> Value:
+    """x as an int32, toward zero. It saturates, and NaN gives 0."""
+    return apply("to_int", alike("to_int", (x,)), INT)
+
+
+def to_float(number: Value, format: str) -> Value:
+    """An int32 rounded to nearest-even, or a condition as 1 or 0."""
+    return apply("to_float", alike("to_float", (number,), (INT, BOOL)), find_format(format))
+
+
+def polynomial(x: Value, coefficients: Sequence[float], *, fused: bool = False) -> Value:
+    """Horner's rule, highest power first."""
+    total = literal(coefficients[0], x._node.kind)
+    for coefficient in coefficients[1:]:
+        total = fma(total, x, coefficient) if fused else total * x + coefficient
+    return total
+
+
+def select(condition: Value, if_true: Operand, if_false: Operand) -> Value:
+    """One of two values. A loop that never ends matters only if its side is chosen."""
+    (condition,) = alike("select", (condition,), (BOOL,))
+    a, b = alike("select", (if_true, if_false), ())
+    node = record("select", (condition._node, a._node, b._node), a._node.kind)
+    if tracer().loop_statuses is not None or a._status is b._status:
+        return Value(node, joined(condition._status, a._status, b._status))
+    fine = literal(0, INT)._node
+    chosen = record("select", (condition._node, a._status or fine, b._status or fine), INT)
+    return Value(node, joined(condition._status, chosen))
+
+
+def loop(condition: Callable[..., Value], step: Callable[..., State], start: State, *, max_turns: int = 64) -> State:
+    """`state = start; while condition(state): state = step(state)`. A tuple is passed as several arguments.
+
+    If the state repeats, the loop would never end and the input has no result. Going past `max_turns` without
+    repeating is an error in the model.
+    """
+    active = tracer()
+    if active.loop_statuses is not None:
+        raise InputError("loops in a model cannot be nested.")
+    if not 1 <= max_turns <= MAX_TURNS:
+        raise InputError(f"max_turns must be from 1 to {MAX_TURNS}.")
+    initial = [alike("loop", (value,), ())[0] for value in (start if isinstance(start, tuple) else (start,))]
+    state = [Value(record("state", (), value._node.kind)) for value in initial]
+    outer, active.nodes, active.loop_statuses = active.nodes, [], []
+    (going,) = alike("loop", (condition(*state),), (BOOL,))
+    stepped = step(*state)
+    results = stepped if isinstance(stepped, tuple) else (stepped,)
+    if len(results) != len(state):
+        raise InputError(f"the loop's step returns {len(results)} values for a state of {len(state)}.")
+    following = [alike("loop", pair, ())[0] for pair in zip(results, state, strict=True)]
+    body = Loop(
+        tuple(value._node for value in state),
+        tuple(active.nodes),
+        going._node,
+        tuple(value._node for value in following),
+        max_turns,
+    )
+    inherited = [*active.loop_statuses, *(value._status for value in (*initial, going, *following))]
+    active.nodes, active.loop_statuses = outer, None
+    node = record("loop", tuple(value._node for value in initial), INT, body)
+    status = joined(node, *inherited)
+    final = tuple(Value(record("after", (node,), each.kind, each), status) for each in body.state)
+    return final if isinstance(start, tuple) else final[0]  # type: ignore[return-value]
