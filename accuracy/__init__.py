@@ -1,0 +1,62 @@
+"""How wrong an elementwise floating-point kernel is, where, and why.
+
+    import accuracy
+    print(accuracy.sweep(my_log, "bf16", ref="log"))
+
+The names here, `accuracy.emulation` and `accuracy.testing` are the public API; the rest is private.
+"""
+
+import importlib
+from typing import TYPE_CHECKING
+
+from accuracy._support.errors import InputError, KernelError
+from accuracy._support.version import __version__
+
+if TYPE_CHECKING:
+    from accuracy._api.catalogue import choices as list
+    from accuracy._api.catalogue import shapes
+    from accuracy._api.judging import Check, check, compare, report
+    from accuracy._api.measuring import explain, inputs, probe, score, sweep
+    from accuracy._api.run import Run, load
+    from accuracy._kernels.ascend.squeeze import squeeze_shape
+
+# Without `list`, so that `from accuracy import *` leaves the built-in alone.
+__all__ = [
+    "Check",
+    "InputError",
+    "KernelError",
+    "Run",
+    "__version__",
+    "check",
+    "compare",
+    "explain",
+    "inputs",
+    "load",
+    "probe",
+    "report",
+    "score",
+    "shapes",
+    "squeeze_shape",
+    "sweep",
+]
+
+# Imported on first use, so that `accuracy --help` need not wait for NumPy.
+_HOMES = {
+    **dict.fromkeys(("list", "shapes"), "_api.catalogue"),
+    **dict.fromkeys(("Check", "check", "compare", "report"), "_api.judging"),
+    **dict.fromkeys(("explain", "inputs", "probe", "score", "sweep"), "_api.measuring"),
+    **dict.fromkeys(("Run", "load"), "_api.run"),
+    "squeeze_shape": "_kernels.ascend.squeeze",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name in ("emulation", "testing"):
+            return importlib.import_module(f"accuracy.{name}")
+        if name not in _HOMES:
+            raise AttributeError(f"module 'accuracy' has no attribute {name!r}")
+        return getattr(importlib.import_module(f"accuracy.{_HOMES[name]}"), "choices" if name == "list" else name)
+
+    def __dir__() -> list[str]:
+        return [*__all__, "emulation", "list", "testing"]

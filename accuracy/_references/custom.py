@@ -49,7 +49,7 @@ def custom_reference(name: str, function: Callable[..., Any], params: Mapping[st
     if arity > 3:
         raise InputError(f"the reference {name} takes {arity} operands; the limit is 3.")
     _try_out(name, definition, arity)
-    return Reference(name, definition, screen, arity=arity, signed_zeros=False)
+    return Reference(name, definition, screen, arity=arity, is_custom=True)
 
 
 def _try_out(name: str, definition: Callable[..., Any], arity: int) -> None:

@@ -95,8 +95,8 @@ class Reference:
     trend: tuple[int, int] = (0, 0)
     """Rising (1) or falling (-1) for x < 0 and x > 0, used where float64 cannot tell neighbouring results apart."""
     arity: int = 1
-    signed_zeros: bool = True
-    """False if the definition cannot say which zero it means, as mpmath has only one."""
+    is_custom: bool = False
+    """A user's definition has no screen, and cannot say which zero it means, as mpmath has only one."""
 
     def region_of(self, low: float, high: float) -> Region | None:
         return next((region for region in self.regions if region.low <= low and high <= region.high), None)

@@ -73,25 +73,36 @@ def _cover(reference: Reference, first: int, size: int, start: int, stop: int) -
         yield from _cover(reference, first + size // 2, size // 2, start, stop)
 
 
-def _expand(reference: Reference, centre: float, radius: float) -> tuple[list[float], float] | None:
-    """Taylor coefficients at the centre, and Lagrange's remainder from the next coefficient over the whole piece."""
+def _series(reference: Reference, centre: tuple[float, ...], step: float, terms: int, bits: int) -> list[Any] | None:
+    """Taylor coefficients as Arb balls, about a point or over an interval (middle, radius). None at a pole."""
     from flint import arb, arb_series, ctx
 
     assert reference.series is not None
     saved = ctx.prec, ctx.cap
-    ctx.prec, ctx.cap = _ARB_BITS, DEGREE + 3  # one term to spare, for definitions that take a derivative
+    ctx.prec, ctx.cap = bits, terms + 1  # one to spare, for definitions that take a derivative
     try:
-        terms = reference.series(arb_series([arb(centre), arb(radius)])).coeffs()
-        ctx.prec = 64
-        remainders = reference.series(arb_series([arb(centre, abs(radius)), arb(radius)])).coeffs()
-    except (ValueError, ZeroDivisionError):  # Arb's refusal of a piece that holds a pole
+        found = reference.series(arb_series([arb(*centre), arb(step)])).coeffs()
+    except (ValueError, ZeroDivisionError):
         return None
     finally:
         ctx.prec, ctx.cap = saved
-    terms = (terms + [arb(0)] * (DEGREE + 1))[: DEGREE + 1]
+    return (found + [arb(0)] * terms)[:terms] if all(term.is_finite() for term in found) else None
+
+
+def relative_slope(reference: Reference, x: float) -> float | None:
+    """|x f'(x) / f(x)|"""
+    terms = _series(reference, (x,), x, 2, 2 * _ARB_BITS) if x else None
+    slope = abs(terms[1] / terms[0]) if terms else None
+    return float(slope) if slope is not None and slope.is_finite() else None
+
+
+def _expand(reference: Reference, centre: float, radius: float) -> tuple[list[float], float] | None:
+    """Taylor coefficients at the centre, and Lagrange's remainder from the next coefficient over the whole piece."""
+    terms = _series(reference, (centre,), radius, DEGREE + 1, _ARB_BITS)
+    remainders = terms and _series(reference, (centre, abs(radius)), radius, DEGREE + 2, 64)
+    if not terms or not remainders:
+        return None
     coefficients = [float(term) for term in terms]
-    bound = sum(float(abs(term).upper()) for term in remainders[DEGREE + 1 : DEGREE + 2])
-    bound += sum(float(term.rad()) for term in terms)
+    bound = float(abs(remainders[-1]).upper()) + sum(float(term.rad()) for term in terms)
     bound += sum(abs(coefficient) * lost for coefficient, lost in zip(coefficients, _ROUNDING, strict=True))
-    finite = math.isfinite(bound) and all(term.is_finite() for term in remainders)
-    return (coefficients, bound) if finite else None
+    return (coefficients, bound) if math.isfinite(bound) else None

@@ -44,3 +44,9 @@ def import_extra(module: str, extra: str) -> Any:
             f"this needs {module}, which cannot be imported ({error}). "
             f"Install it with: pip install 'kernel-accuracy[{extra}]'"
         ) from error
+
+
+def newer_format(path: object, version: object, known: int) -> InputError:
+    return InputError(
+        f"{path} has format version {version}, newer than the {known} that this release reads. Upgrade kernel-accuracy."
+    )

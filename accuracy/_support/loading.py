@@ -3,6 +3,8 @@
 import contextlib
 import hashlib
 import importlib
+import linecache
+import site
 import sys
 import sysconfig
 from collections.abc import Callable, Iterable, Iterator
@@ -13,7 +15,7 @@ from typing import Any, cast
 from accuracy._support.errors import InputError, describe, import_extra, unknown
 
 PACKAGE = Path(__file__).resolve().parent.parent
-_INSTALLED = (sysconfig.get_path("stdlib"), sysconfig.get_path("purelib"), sysconfig.get_path("platlib"), str(PACKAGE))
+_INSTALLED = (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages(), f"{PACKAGE}/")
 _EXTRAS = ("torch", "jax")
 
 
@@ -75,15 +77,35 @@ def find_function(module: ModuleType, place: str, name: str) -> Callable[..., An
     return cast(Callable[..., Any], found)
 
 
+def is_installed(file: str) -> bool:
+    return file.startswith(_INSTALLED)
+
+
+def _user_modules() -> dict[str, str]:
+    files = {name: vars(each).get("__file__") for name, each in list(sys.modules.items()) if type(each) is ModuleType}
+    return {name: file for name, file in files.items() if isinstance(file, str) and not is_installed(file)}
+
+
 def user_sources() -> list[str]:
     """The files of all imported modules that are not part of Python or of an installed package."""
-    files = {vars(module).get("__file__") for module in list(sys.modules.values()) if type(module) is ModuleType}
-    return sorted(file for file in files if isinstance(file, str) and not file.startswith(_INSTALLED))
+    return sorted(set(_user_modules().values()))
+
+
+def forget_user_modules() -> None:
+    """Two kernels in different folders may each have a helper of the same name."""
+    for name in _user_modules():
+        del sys.modules[name]
+
+
+def source_line(file: str, line: int) -> str:
+    linecache.checkcache(file)
+    return linecache.getline(file, line).strip()
 
 
 def digest_files(paths: Iterable[str | Path]) -> str:
-    digest = hashlib.sha256()
+    """Of their content alone, so that it holds wherever they are copied."""
+    digests = []
     for path in filter(Path.is_file, map(Path, paths)):
         with path.open("rb") as stream:
-            digest.update(hashlib.file_digest(stream, "sha256").digest())
-    return digest.hexdigest()
+            digests.append(hashlib.file_digest(stream, "sha256").digest())
+    return hashlib.sha256(b"".join(sorted(digests))).hexdigest()

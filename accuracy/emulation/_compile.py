@@ -50,9 +50,13 @@ _EXPRESSIONS = {
 }
 
 
+def source_of(graph: Graph) -> str:
+    return _Writer().source(graph)
+
+
 def compile_graph(graph: Graph, format: Format) -> Callable[[Sequence[Array]], tuple[Array, Array | None]]:
     """A function that gives what `evaluate` gives, with None for a status of all zeros."""
-    kernel = _load(_Writer().source(graph))
+    kernel = _load(source_of(graph))
 
     def run(operands: Sequence[Array]) -> tuple[Array, Array | None]:
         size = operands[0].size

@@ -78,5 +78,7 @@ def trace(declared: Model, format: Format, out_format: Format, target: str, para
 
 def _located(error: Exception) -> str:
     message = str(error) if isinstance(error, InputError) else describe(error)
-    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if not frame.filename.startswith(str(PACKAGE))]
+    frames = [
+        frame for frame in traceback.extract_tb(error.__traceback__) if not frame.filename.startswith(str(PACKAGE))
+    ]
     return f"{frames[-1].filename}, line {frames[-1].lineno}: {message}" if frames else message

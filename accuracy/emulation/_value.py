@@ -38,7 +38,9 @@ class Value:
         return str(self._node.kind)
 
     def __bool__(self) -> NoReturn:
-        raise InputError("a model cannot branch on a value. Use select() for if, loop() for while, & and | for and, or.")
+        raise InputError(
+            "a model cannot branch on a value. Use select() for if, loop() for while, & and | for and, or."
+        )
 
     def __float__(self) -> NoReturn:
         raise InputError("a model's value is not a Python number. Use the functions of accuracy.emulation on it.")

@@ -1,0 +1,3 @@
+from accuracy._cli.main import main
+
+main()

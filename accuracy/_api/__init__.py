@@ -1,0 +1,1 @@
+"""The functions that the package exports. The command line calls these too."""

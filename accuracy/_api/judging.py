@@ -1,0 +1,134 @@
+"""Reporting on runs, gating them and comparing them."""
+
+import contextlib
+import shlex
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from accuracy._api.run import Run
+from accuracy._gate import baseline as baselines
+from accuracy._gate import budgets, gate
+from accuracy._gate import history as histories
+from accuracy._report.verdict import Verdict, publish
+from accuracy._runs import comparison, storage
+from accuracy._support.errors import InputError
+from accuracy._support.files import PathLike
+from accuracy._sweeps.gathering import Source, gather, open_source
+from accuracy._sweeps.request import listed
+from accuracy._sweeps.shapes import enumerate_shapes
+from accuracy._sweeps.suite import BUILT_IN, Entry
+from accuracy._sweeps.survey import survey_suite
+
+Given = PathLike | Run
+
+
+def _open(given: Sequence[Given | Sequence[Given]]) -> list[Source]:
+    flat = [each for item in given for each in listed(item)]
+    sources = [found for each in flat for found in open_source(each._record if isinstance(each, Run) else Path(each))]
+    for entry in (source for source in sources if isinstance(source, Entry)):
+        try:
+            budgets.check_names(entry.budget)
+        except InputError as error:
+            raise InputError(f"{entry.place}: {error}") from error
+    return sources
+
+
+def _folder(path: PathLike) -> Path:
+    """Made now, so that a bad path fails before the sweeps and not after."""
+    if Path(path).is_file():
+        raise InputError(f"{path} is a file, where a folder is needed.")
+    Path(path).mkdir(parents=True, exist_ok=True)
+    return Path(path)
+
+
+def report(
+    *sources: Given | Sequence[Given],
+    output: PathLike = "reports",
+    history: PathLike | None = None,
+    survey: bool = False,
+) -> list[Run]:
+    """Writes the report on suites and runs into the folder `output`, and returns the runs, complete or not.
+
+    Without sources it takes the built-in suite, or with `survey` the one of NumPy, torch and JAX.
+    """
+    is_default = not sources and not survey
+    opened = _open([BUILT_IN] if is_default else sources) + (survey_suite() if survey else [])
+    if not opened:
+        raise InputError("the suite is empty. Add a [[sweep]] table.")
+    lines = histories.read(Path(history)) if history else []
+    folder = _folder(output)
+    records = [record for record, _ in gather(opened)]
+    from accuracy._report.writing import write_report
+
+    write_report(folder, records, lines, enumerate_shapes() if is_default else None)
+    return list(map(Run, records))
+
+
+class Check:
+    """The verdict of `check`. It is true if the gate passed; `print` it for the reasons."""
+
+    def __init__(self, verdict: Verdict) -> None:
+        self._verdict = verdict
+        self.passed: bool = verdict.passed
+
+    def to_dict(self) -> dict[str, Any]:
+        """The object that `--json` prints."""
+        return self._verdict.as_json()
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def __str__(self) -> str:
+        return str(self._verdict)
+
+    __repr__ = __str__
+
+
+def check(
+    *sources: Given | Sequence[Given],
+    baseline: PathLike | None = None,
+    update: bool = False,
+    output: PathLike | None = None,
+    history: PathLike | None = None,
+    commit: str | None = None,
+) -> Check:
+    """Holds suites and runs, by default the built-in suite, to their budgets and to the baseline folder.
+
+    `update` writes the baseline in place of comparing with it, unless a run is incomplete; budgets still apply.
+    """
+    if update and baseline is None:
+        raise InputError("--update needs --baseline DIR.")
+    opened = _open(sources or [BUILT_IN])
+    before = _read_baseline(Path(baseline), update) if baseline is not None else None
+    if history and Path(history).exists():
+        histories.read(Path(history))
+    folder = None if output is None else _folder(output)
+    measured = gather(opened)
+    results, records = gate.judge_budgets(measured), [record for record, _ in measured]
+    updated = update and bool(records) and all(record.complete for record in records)
+    command = None
+    if baseline is not None:
+        names = [str(each) if not isinstance(each, Run) else "RUN" for item in sources for each in listed(item)]
+        command = shlex.join(["accuracy", "check", *names, "--baseline", str(baseline), "--update"])
+        if updated:
+            baselines.write(_folder(baseline), records)
+        elif before is not None:
+            gate.judge_against(results, before, Path(baseline))
+    verdict = Verdict(results, command, updated)
+    publish(verdict, folder, histories.append(Path(history), records, commit) if history else [])
+    return Check(verdict)
+
+
+def _read_baseline(folder: Path, update: bool) -> gate.Baseline | None:
+    if not update:
+        return baselines.read(folder)
+    if (_folder(folder) / baselines.FILE).exists():
+        with contextlib.suppress(baselines.DamagedError):  # but one of a newer release is not ours to replace
+            baselines.read(folder)
+    return None
+
+
+def compare(a: Given, b: Given) -> dict[str, Any]:
+    """Where two runs differ in their bits, and which is nearer the truth there."""
+    return comparison.compare(*(each._record if isinstance(each, Run) else storage.load(Path(each)) for each in (a, b)))

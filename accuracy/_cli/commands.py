@@ -1,0 +1,283 @@
+"""The commands. Each hands its arguments to the function of the same name in the API."""
+
+import importlib
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import accuracy
+from accuracy._cli import options as o
+from accuracy._cli.options import argument, option, parse_params, switch
+from accuracy._support.errors import InputError, KernelError
+from accuracy._support.text import counted, printable
+
+app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False, no_args_is_help=True)
+
+
+def _examples(*lines: str) -> str:
+    return "\b\nExamples:\n" + "\n".join(f"  accuracy {line}" for line in lines)
+
+
+def _print(found: dict[str, Any], as_json: bool, show: str) -> None:
+    terminal = importlib.import_module("accuracy._report.terminal")
+    print(json.dumps(found, allow_nan=False) if as_json else getattr(terminal, show)(found))
+
+
+def _print_result(result: "accuracy.Run | accuracy.Check", as_json: bool) -> None:
+    print(json.dumps(result.to_dict(), allow_nan=False) if as_json else result)
+
+
+def _isolated(function: Callable[..., Any]) -> Callable[..., Any]:
+    from accuracy._api.measuring import ISOLATE
+
+    ISOLATE.set(True)
+    return function
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"accuracy {accuracy.__version__}")
+        raise typer.Exit
+
+
+@app.callback(
+    epilog=_examples(
+        "sweep my_kernels.py:fast_log --format bf16 --ref log",
+        "explain ascend.digamma 0x3dd9 --format fp16",
+        "report -o reports",
+    )
+)
+def _main(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Show the version.")] = False,
+) -> None:
+    """Tells how wrong an elementwise floating-point kernel is, where, and why.
+
+    Exit status: 0 measured or gate passed, 1 gate failed, 2 wrong use or bad input, 3 the kernel or device failed.
+    """
+
+
+@app.command(
+    epilog=_examples(
+        "sweep ascend.digamma --format fp16",
+        "sweep my_kernels.py:fast_log --format bf16 --ref log",
+        "sweep libm.so.6:logf --format fp32 --range 0.5 2",
+        "sweep torch:log --format fp32 --device cuda:0 -o log.run",
+    )
+)
+def sweep(
+    kernel: o.Kernel,
+    format: o.Format,
+    ref: o.Ref = None,
+    param: o.Params = None,
+    ref_param: o.RefParams = None,
+    name: o.Name = None,
+    target: o.Target = None,
+    range: o.Range = None,
+    sample: o.Sample = None,
+    seed: o.Seed = 0,
+    runner: o.Runner = None,
+    device: o.Device = None,
+    allow: o.Allow = None,
+    out_format: o.OutFormat = None,
+    via: o.Via = None,
+    properties: o.Properties = False,
+    layouts: Annotated[bool, switch("--layouts", "Repeat with short, unaligned and strided arrays.")] = False,
+    timeout: o.Timeout = None,
+    max_guilty: Annotated[int, option("--max-guilty", "N", "Stop past N inputs that hang or crash. Default: 16.")] = 16,
+    workers: o.Workers = None,
+    scheduler: Annotated[str | None, option("--scheduler", "ADDRESS", "Run on this Dask cluster.")] = None,
+    output: o.RunFile = None,
+    as_json: o.Json = False,
+) -> None:
+    """Measure a kernel on every input of a format."""
+    try:
+        run = _isolated(accuracy.sweep)(
+            kernel,
+            format,
+            ref=ref,
+            params=parse_params(param),
+            ref_params=parse_params(ref_param),
+            name=name,
+            target=target,
+            range=range,
+            sample=sample,
+            seed=seed,
+            runner=runner,
+            device=device,
+            allow=allow or (),
+            out_format=out_format,
+            via=via,
+            properties=properties,
+            layouts=layouts,
+            timeout=timeout,
+            max_guilty=max_guilty,
+            workers=workers,
+            scheduler=scheduler,
+            output=output,
+        )
+    except KernelError as error:
+        if error.run and (as_json or any(error.run.outcomes.values())):
+            _print_result(error.run, as_json)
+        raise
+    _print_result(run, as_json)
+
+
+@app.command(epilog=_examples("report", "report suite.toml npu.run -o out", "report --survey -o survey"))
+def report(
+    sources: o.Sources = None,
+    output: Annotated[Path, option("-o --output", "DIR", "Default: reports.")] = Path("reports"),
+    history: Annotated[Path | None, option("--history", "FILE", "Plot this history from `accuracy check`.")] = None,
+    survey: Annotated[bool, switch("--survey", "Measure NumPy, torch and JAX in place of the models.")] = False,
+) -> None:
+    """Write the ULP report on suites and stored runs."""
+    runs = accuracy.report(*sources or (), output=output, history=history, survey=survey)
+    print(printable(f"The report on {counted(len(runs), 'sweep')} is in {output / 'index.html'}"))
+    if partial := [f"{run.name} {run.format}" for run in runs if not run.complete]:
+        raise KernelError(f"incomplete, as the report says: {', '.join(partial)}")
+
+
+@app.command(
+    epilog=_examples("check suite.toml --baseline baseline --update", "check suite.toml --baseline baseline -o gate")
+)
+def check(
+    sources: o.Sources = None,
+    baseline: Annotated[Path | None, option("--baseline", "DIR", "Without it, only budgets apply.")] = None,
+    update: Annotated[bool, switch("--update", "Write the baseline.")] = False,
+    output: Annotated[Path | None, option("-o --output", "DIR", "For plots, Markdown and JUnit XML.")] = None,
+    history: Annotated[Path | None, option("--history", "FILE", "Add a record for each sweep to it.")] = None,
+    commit: Annotated[str | None, option("--commit", "TEXT", "For the history. Default: git's HEAD.")] = None,
+    as_json: o.Json = False,
+) -> None:
+    """Fail if accuracy got worse or a budget is broken."""
+    verdict = accuracy.check(
+        *sources or (), baseline=baseline, update=update, output=output, history=history, commit=commit
+    )
+    _print_result(verdict, as_json)
+    raise typer.Exit(0 if verdict else 1)
+
+
+@app.command(
+    context_settings={"ignore_unknown_options": True},  # so that X may be negative
+    epilog=_examples("explain ascend.digamma 0x3dd9 --format fp16", "explain ascend.max 1 nan --format bf16"),
+)
+def explain(
+    kernel: o.Kernel,
+    x: Annotated[list[str], argument("X...", "For each operand: a decimal, a hex float or a bit pattern.")],
+    format: o.Format,
+    ref: o.Ref = None,
+    param: o.Params = None,
+    ref_param: o.RefParams = None,
+    target: o.Target = None,
+    runner: o.Runner = None,
+    device: o.Device = None,
+    out_format: o.OutFormat = None,
+    via: o.Via = None,
+    timeout: o.Timeout = None,
+    as_json: o.Json = False,
+) -> None:
+    """Trace the error at one input to its cause."""
+    if stray := next((word for word in (kernel, *x) if word.startswith("--")), None):
+        raise InputError(f"explain has no option {stray}. See `accuracy explain --help`.")
+    found = _isolated(accuracy.explain)(
+        kernel,
+        x,
+        format,
+        ref=ref,
+        params=parse_params(param),
+        ref_params=parse_params(ref_param),
+        target=target,
+        runner=runner,
+        device=device,
+        out_format=out_format,
+        via=via,
+        timeout=timeout,
+    )
+    _print(found, as_json, "show_explanation")
+
+
+@app.command(epilog=_examples("inputs --format bf16 -o x.bin", "inputs --format fp32 --sample 1000000 -o x.npy"))
+def inputs(
+    format: o.Format,
+    output: Annotated[list[Path], option("-o --output", "FILE", ".bin, .npy, .txt or .csv; one for each operand.")],
+    range: o.Range = None,
+    sample: o.Sample = None,
+    seed: o.Seed = 0,
+    ref: Annotated[str | None, option("--ref", "NAME", "Sample its hard cases. Default: those of all.")] = None,
+    ref_param: o.RefParams = None,
+) -> None:
+    """Write the inputs for a device to run."""
+    count = accuracy.inputs(
+        format, output, range=range, sample=sample, seed=seed, ref=ref, ref_params=parse_params(ref_param)
+    )
+    print(printable(f"Wrote {counted(count, 'input')} to {', '.join(map(str, output))}"))
+
+
+@app.command(epilog=_examples("score y.bin --inputs x.bin --format bf16 --ref log -o npu.run"))
+def score(
+    outputs: Annotated[
+        str, argument("OUTPUTS", ".bin, .npy, .pt, .safetensors, .txt or .csv; FILE:NAME picks an entry.")
+    ],
+    inputs: Annotated[list[str], option("--inputs", "FILE", "In any of these forms; one for each operand.")],
+    format: o.Format,
+    ref: Annotated[str, option("--ref", "NAME", "A reference, or file.py:function in mpmath.")],
+    ref_param: o.RefParams = None,
+    name: o.Name = None,
+    device: Annotated[str | None, option("--device", "TEXT", "What the dump came from, for reports.")] = None,
+    allow: o.Allow = None,
+    out_format: o.OutFormat = None,
+    properties: o.Properties = False,
+    workers: o.Workers = None,
+    output: o.RunFile = None,
+    as_json: o.Json = False,
+) -> None:
+    """Measure the outputs that a device wrote."""
+    run = _isolated(accuracy.score)(
+        outputs,
+        inputs,
+        format,
+        ref=ref,
+        ref_params=parse_params(ref_param),
+        name=name,
+        device=device,
+        allow=allow or (),
+        out_format=out_format,
+        properties=properties,
+        workers=workers,
+        output=output,
+    )
+    _print_result(run, as_json)
+
+
+@app.command(epilog=_examples("probe --device npu:0", "probe --device cpu --runner jax"))
+def probe(
+    device: Annotated[str, option("--device", "D", "cpu, cuda:N or npu:N. Default: cpu.")] = "cpu",
+    runner: Annotated[str, option("--runner", "R", "torch, jax or numpy. Default: torch.")] = "torch",
+    as_json: o.Json = False,
+) -> None:
+    """See how a device treats subnormals, overflow and NaN."""
+    _print(_isolated(accuracy.probe)(device, runner=runner), as_json, "show_probe")
+
+
+@app.command(epilog=_examples("compare model.run npu.run"))
+def compare(
+    a: Annotated[Path, argument("RUN", "Side a.")],
+    b: Annotated[Path, argument("RUN", "Side b.")],
+    as_json: o.Json = False,
+) -> None:
+    """Show where two stored runs differ."""
+    _print(accuracy.compare(a, b), as_json, "show_comparison")
+
+
+@app.command(epilog=_examples("shapes --json"))
+def shapes(as_json: o.Json = False) -> None:
+    """Check SqueezeV2's shape rule against NumPy."""
+    _print(accuracy.shapes(), as_json, "show_shapes")
+
+
+@app.command("list", epilog=_examples("list"))
+def list_choices(as_json: o.Json = False) -> None:
+    """List the kernels, references, formats and targets."""
+    _print(accuracy.list(), as_json, "show_choices")  # type: ignore[attr-defined]

@@ -1,0 +1,1 @@
+"""The files that go to a device and come back from it."""

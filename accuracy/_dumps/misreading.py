@@ -1,0 +1,53 @@
+"""Noticing that a dump makes sense only in another format or byte order."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from accuracy._formats import FORMATS, Format
+from accuracy._references.reference import Reference
+from accuracy._support.arrays import Array, Column
+
+_SPOTS, _SPOT_SIZE = 256, 8
+_FEWEST = 8
+_POOR, _GOOD = 0.5, 0.9
+
+
+def likely_misreading(columns: Sequence[Column], formats: tuple[Format, Format], reference: Reference) -> str | None:
+    """`columns` are the operands, then the outputs, in the order of their files."""
+    size = len(columns[0]) // 4 * 4
+    if reference.is_custom or reference.arity != len(columns) - 1 or size < _FEWEST:
+        return None
+    starts = np.unique(np.random.default_rng(0).integers(0, max(size // _SPOT_SIZE, 1), _SPOTS)) * _SPOT_SIZE
+    *x, y = (np.concatenate([column[at : min(at + _SPOT_SIZE, size)] for at in starts.tolist()]) for column in columns)
+    format, out_format = formats
+    if (as_read := _agreement(reference, x, y, format, out_format)) is not None and as_read > _POOR:
+        return None
+    swapped = [column.byteswap() for column in x]
+    readings = {
+        "the outputs have the other byte order (big-endian)": (x, y.byteswap(), format, out_format),
+        "the inputs have the other byte order (big-endian)": (swapped, y, format, out_format),
+        "the files have the other byte order (big-endian)": (swapped, y.byteswap(), format, out_format),
+    }
+    for other in FORMATS.values():
+        if other != format and format.width == out_format.width:
+            viewed = [column.view(other.bits_dtype) for column in (*x, y)]
+            readings[f"the files hold {other} (--format {other})"] = (viewed[:-1], viewed[-1], other, other)
+        if other != out_format and other.width == out_format.width:
+            readings[f"the outputs are {other} (--out-format {other})"] = (x, y, format, other)
+    shares = {text: _agreement(reference, *reading) or 0.0 for text, reading in readings.items()}
+    best = max(shares, key=lambda text: shares[text])
+    if shares[best] < _GOOD:
+        return None
+    return f"Likely a wrong format or byte order: read as stated the outputs are far off, but {shares[best]:.0%} are close if {best}."
+
+
+def _agreement(reference: Reference, x: Sequence[Array], y: Array, format: Format, out_format: Format) -> float | None:
+    """The share of outputs within a few percent, where the result is an ordinary number and not just the input."""
+    operands = [format.decode(column) for column in x]
+    right = out_format.round(reference.estimate(*operands)[0])
+    telling = np.isfinite(right) & (right != 0) & (right != operands[0])
+    if telling.sum() < _FEWEST:
+        return None
+    off = np.abs(out_format.decode(y)[telling] - right[telling])
+    return float((off <= np.maximum(np.abs(right[telling]) * 0.02, out_format.ulp(right[telling]))).mean())

@@ -1,0 +1,86 @@
+"""The operations that one input passes through, in order, with loops unrolled and choices made."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from accuracy._formats import Format
+from accuracy._support.arrays import Array
+from accuracy.emulation._eager import evaluate
+from accuracy.emulation._graph import STUCK, Graph, Loop, Node
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    node: Node
+    value: float
+    args: tuple["Step", ...]
+    turn: int | None = None
+
+    @property
+    def is_float(self) -> bool:
+        return isinstance(self.node.kind, Format)
+
+
+@dataclass(frozen=True)
+class Tape:
+    steps: list[Step]
+    """Those that the result depends on; the last is the result."""
+    stuck: list[Step]
+    """If there is no result: the steps that lead a loop back to a state that it had before."""
+
+
+def record_tape(graph: Graph, operands: Sequence[int]) -> Tape:
+    recorder = _Recorder(graph)
+    _, status = evaluate(graph, [np.array([bits], np.uint32) for bits in operands], recorder.observe)
+    result = recorder.latest[graph.result]
+    if not status[0] & STUCK:
+        return Tape(_leading_to([result], recorder.steps), [])
+    assert graph.status is not None
+    ends = _leading_to([recorder.latest[graph.status]], recorder.steps)
+    loop = next(step.node.detail for step in ends if step.node.op == "loop" and step.value == STUCK)
+    stuck = [recorder.latest[node] for node in loop.following]
+    return Tape(_leading_to(stuck, recorder.steps), stuck)
+
+
+class _Recorder:
+    def __init__(self, graph: Graph) -> None:
+        self.steps: list[Step] = []
+        self.latest: dict[Node, Step] = {}
+        self.loops = {state: node for node in graph.nodes if node.op == "loop" for state in node.detail.state}
+        self.turns: dict[Node, int] = {}
+        self.running: Node | None = None
+        self.entering: dict[Node, Step] = {}
+
+    def observe(self, node: Node, value: Array) -> None:
+        args = tuple(self.latest[arg] for arg in node.args)
+        if node.op == "state":
+            self.latest[node] = self._state(node)
+        elif node.op == "after":
+            self.latest[node] = self.latest[node.detail]
+        elif node.op == "select":
+            self.latest[node] = args[1] if args[0].value else args[2]
+        elif node.op == "flush" and not (value[0] == 0 and args[0].value != 0):
+            self.latest[node] = args[0]
+        else:
+            self.running = None if node.op == "loop" else self.running
+            self.latest[node] = Step(node, value[0].item(), args, self.running and self.turns[self.running])
+            self.steps.append(self.latest[node])
+
+    def _state(self, state: Node) -> Step:
+        self.running = owner = self.loops[state]
+        loop: Loop = owner.detail
+        if state is loop.state[0]:  # all at once, as one state may be the next value of another
+            sources = loop.following if owner in self.turns else owner.args
+            self.entering = {each: self.latest[source] for each, source in zip(loop.state, sources, strict=True)}
+            self.turns[owner] = self.turns.get(owner, 0) + 1
+        return self.entering[state]
+
+
+def _leading_to(ends: list[Step], steps: list[Step]) -> list[Step]:
+    needed = set(ends)
+    for step in reversed(steps):
+        if step in needed:
+            needed.update(step.args)
+    return [step for step in steps if step in needed]

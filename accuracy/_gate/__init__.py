@@ -1,0 +1,1 @@
+"""Deciding whether runs are good enough: baselines, budgets, standards, and their history."""

@@ -1,0 +1,76 @@
+"""Holding runs to their budgets."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from accuracy._formats.text import show_ulp
+from accuracy._gate.regressions import show_operands
+from accuracy._gate.standards import STANDARDS, judge
+from accuracy._measure.inputs import span_of
+from accuracy._measure.job import Limit
+from accuracy._measure.tables import FAULTS
+from accuracy._runs.intervals import intervals_of, largest
+from accuracy._runs.record import Record
+from accuracy._runs.summary import excused
+from accuracy._support.errors import InputError, unknown
+from accuracy._support.text import counted
+from accuracy._sweeps.budget import Budget
+
+
+def check_names(budget: Budget) -> None:
+    for standard in set(budget.standards) - set(STANDARDS):
+        raise unknown("standard", standard, STANDARDS)
+
+
+def breaches(record: Record, budget: Budget) -> list[str]:
+    found = [text for index, limit in enumerate(budget.limits) if (text := _over_limit(record, index, limit))]
+    for standard in budget.standards:
+        if not (verdict := judge(record, standard)):
+            raise InputError(f"the standard {standard} sets no limit for {record.title}. Use max_ulp.")
+        found += [] if verdict.passed else [f"fails {standard} on {verdict.inputs}: {verdict.figures}"]
+    for fault in FAULTS if budget else ():
+        if record.outcomes[fault] and fault not in budget.waive:
+            where = "; ".join(map(str, largest(intervals_of(record, fault), 2)))
+            witness = show_operands(record, record.marked(fault)[0]["operands"])
+            found.append(f"budget: {fault} for {counted(record.outcomes[fault], 'input')}, in {where}; first {witness}")
+    return found
+
+
+def _over_limit(record: Record, index: int, limit: Limit) -> str | None:
+    demand = "correctly_rounded" if limit.max_ulp is None else f"max_ulp = {limit.max_ulp:g}"
+    demand += f" or max_abs = {limit.max_abs:g}" if limit.max_abs else ""
+    if (limit.low, limit.high) != (-math.inf, math.inf):
+        demand += f" from {limit.low:.9g} to {limit.high:.9g}"
+        if not _reaches(record, limit):
+            return f"budget {demand} covers none of the inputs"
+    if not (rows := record.marked(f"limit:{index}")).size:
+        return None
+    worst = rows[np.abs(rows["error"]).argmax()]
+    x = int(worst["operands"][0])
+    around = [
+        f", in {interval}"
+        for interval in intervals_of(record, "over_1_ulp" if abs(worst["error"]) > 1 else "misrounded")
+        if interval.first <= x <= interval.last and interval.count > 1
+    ]
+    return (
+        f"budget {demand} is broken by {counted(int(rows['count'].sum()), 'input')}; "
+        f"worst input {show_operands(record, worst['operands'])}, {show_ulp(worst['error'])} ULP{''.join(around)}"
+    )
+
+
+def _reaches(record: Record, limit: Limit) -> bool:
+    try:
+        stretches = span_of(record.format, (limit.low, limit.high)).stretches
+    except InputError:
+        return False
+    present, shift = record.bins["bin"], record.setup.bin_shift
+    return any(((start >> shift <= present) & (present <= stop - 1 >> shift)).any() for start, stop in stretches)
+
+
+def stale_waivers(records: Sequence[Record], budget: Budget) -> list[str]:
+    """`records` are the formats of one entry. A waiver is stale if it excuses nothing in any of them."""
+    unused = [f"waive {fault}" for fault in budget.waive if not any(each.outcomes[fault] for each in records)]
+    unused += [f"allow {rule}" for rule in records[0].setup.allow if not any(excused(each)[rule] for each in records)]
+    return [f"stale waiver: {waiver} excuses nothing any more. Remove it" for waiver in unused]

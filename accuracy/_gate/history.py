@@ -1,0 +1,80 @@
+"""The history file: one line of JSON for each commit and sweep."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from accuracy._runs.record import Record
+from accuracy._runs.summary import fault_count
+from accuracy._support.errors import InputError, newer_format
+from accuracy._support.files import read_text, write_text
+
+VERSION = 1
+Line = dict[str, Any]
+_MOST_BYTES = 1 << 28
+_WAIT_SECONDS = 120
+_KINDS: dict[str, Any] = {
+    "commit": str | None, "name": str, "format": str, "created": str, "bad": int,
+    **dict.fromkeys(("max_ulp", "mean_ulp"), int | float | None),
+}
+
+
+def read(path: Path) -> list[Line]:
+    lines = []
+    for number, text in enumerate(read_text(path, _MOST_BYTES).split("\n"), 1):
+        if not text.strip():
+            continue
+        try:
+            line = json.loads(text)
+            version = int(line["version"])
+            is_sound = version > VERSION or all(isinstance(line[key], kind) for key, kind in _KINDS.items())
+        except (ValueError, KeyError, TypeError, RecursionError, OverflowError):
+            is_sound = False
+        if not is_sound:
+            raise InputError(f"{path}, line {number}, is not a history record. Mend or remove that line.")
+        if version > VERSION:
+            raise newer_format(path, version, VERSION)
+        lines.append(line)
+    return lines
+
+
+def append(path: Path, records: Sequence[Record], commit: str | None) -> list[Line]:
+    """A second record of one commit and sweep takes the place of the first. Returns the whole history."""
+    import filelock
+
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with filelock.FileLock(path.parent / f".{path.name}.lock", timeout=_WAIT_SECONDS):
+        lines = read(path) if path.exists() else []
+        places = {_key(line): index for index, line in enumerate(lines) if line["commit"]}
+        for line in (_line(record, commit) for record in records if record.complete):
+            index = places.get(_key(line), len(lines))
+            lines[index : index + 1] = [line]
+        write_text(path, "".join(f"{json.dumps(line)}\n" for line in lines))
+    return lines
+
+
+def _key(line: Line) -> tuple[str | None, str, str]:
+    return line["commit"], line["name"], line["format"]
+
+
+def _line(record: Record, commit: str | None) -> Line:
+    return {
+        "version": VERSION,
+        "commit": commit or record.provenance["commit"],
+        "created": record.provenance["created"],
+        "name": record.name,
+        "format": record.setup.format,
+        "source": record.setup.source,
+        "max_ulp": record.max_ulp,
+        "mean_ulp": record.mean_ulp,
+        "bad": fault_count(record),
+        "outcomes": record.outcomes,
+    }
+
+
+def by_sweep(lines: Sequence[Line]) -> dict[tuple[str, str], list[Line]]:
+    sweeps: dict[tuple[str, str], list[Line]] = {}
+    for line in lines:
+        sweeps.setdefault((line["name"], line["format"]), []).append(line)
+    return sweeps

@@ -1,0 +1,1 @@
+"""Input sets, scoring, and running both in blocks."""

@@ -1,0 +1,73 @@
+"""Single inputs, as reports show them."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from accuracy._explain.condition import condition_number
+from accuracy._explain.shares import explain_model
+from accuracy._formats import Format
+from accuracy._formats.text import show_value
+from accuracy._references.arbiter import settle
+from accuracy._references.reference import Reference
+from accuracy._support.errors import InputError
+from accuracy.emulation._graph import Graph
+
+
+def identify(formats: tuple[Format, Format], operands: Sequence[int], y: int | None) -> dict[str, Any]:
+    format, out_format = formats
+    return {
+        "x_bits": format.hex(operands[0]),
+        "operands_bits": [format.hex(bits) for bits in operands],
+        "x": ", ".join(show_value(bits, format) for bits in operands),
+        "y_bits": None if y is None else out_format.hex(y),
+        "y": None if y is None else show_value(y, out_format),
+    }
+
+
+def describe_case(
+    reference: Reference,
+    formats: tuple[Format, Format],
+    operands: Sequence[int],
+    y: int | None,
+    explain: bool,
+    graph: Graph | None,
+) -> dict[str, Any]:
+    format, out_format = formats
+    values = format.decode(operands).tolist()
+    exact = settle(reference, *values)
+    right, ulp = int(out_format.encode(exact.value)), float(out_format.ulp(exact.value))
+    output = math.nan if y is None else float(out_format.decode(y))
+    is_settled = math.isfinite(exact.bound)
+    has_error = is_settled and math.isfinite(output) and math.isfinite(out_format.decode(right))
+    case = identify(formats, operands, y) | {
+        "exact": exact.text,
+        "correct_bits": out_format.hex(right) if is_settled else None,
+        "correct": show_value(right, out_format) if is_settled else None,
+        "ulp": float((output - exact.precise) / ulp) if has_error else None,
+    }
+    if explain:
+        is_number = is_settled and math.isfinite(exact.value)
+        case |= {
+            "neighbours": _neighbours(out_format, exact.value, ulp) if is_number else [],
+            "condition": condition_number(reference, values) if is_number else None,
+            "algorithm_ulp": None,
+            "rounding_ulp": None,
+            "steps": [],
+        }
+        try:
+            case |= explain_model(graph, operands, exact, ulp) if graph else {}
+        except InputError as error:  # too long to explain, which must not spoil a sweep
+            case["unexplained"] = str(error)
+    return case
+
+
+def _neighbours(format: Format, exact: float, ulp: float) -> list[dict[str, Any]]:
+    """The two values of the format on each side of the exact result."""
+    below = int(format.rank(format.encode(max(exact, -format.largest), "down")))
+    patterns = dict.fromkeys(format.from_rank(range(below - 1, below + 3)).tolist())
+    return [
+        {"y_bits": format.hex(bits), "y": show_value(bits, format), "ulp": (float(format.decode(bits)) - exact) / ulp}
+        for bits in patterns
+        if math.isfinite(format.decode(bits))
+    ]

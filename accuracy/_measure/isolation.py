@@ -1,0 +1,69 @@
+"""Measuring a block of a kernel that may hang, crash or raise: narrowing each failure down to one input."""
+
+import itertools
+import logging
+from collections.abc import Iterator
+
+from accuracy._measure.hosts import Host
+from accuracy._measure.inputs import Stretch
+from accuracy._measure.job import Setup
+from accuracy._measure.tables import Tables
+from accuracy._support.errors import KernelError
+
+log = logging.getLogger("accuracy")
+
+
+def measure_block(host: Host, setup: Setup, index: int, max_guilty: int) -> Tables:
+    """The block's tables. At the first guilty input past `max_guilty` it stops, and the block is not whole."""
+    try:
+        tables: Tables = host.call("measure", index)
+    except KernelError as failure:
+        if (failed := host.progress) is None:
+            raise
+        _refuse_hopeless(host, setup, failure)
+        log.warning("%s failed: %s. Looking for the guilty inputs.", setup.kernel, failure)
+        # A failure costs a timeout and a new process, and a call that returns costs little; so split wide.
+        search = _Search(host, 16 if setup.runner == "command" else 256)
+        found = itertools.chain(search.narrow(failed, failure), search.scan(failed[1], setup.blocks[index][1], None))
+        guilty = dict(itertools.islice(found, max_guilty + 1))
+        tables = host.call("measure", index, guilty, max(guilty) + 1 if len(guilty) > max_guilty else None)
+    return tables
+
+
+def _refuse_hopeless(host: Host, setup: Setup, failure: KernelError) -> None:
+    positions = {(start + stop) // 2 - (stop - start) // 7 for start, stop in (setup.blocks[0], setup.blocks[-1])}
+    for attempt in (("try_ordinary_input",), *(("scan", at, at + 1, 1) for at in sorted(positions))):
+        try:
+            host.call(*attempt)
+        except KernelError:
+            continue
+        return
+    raise KernelError(f"{setup.kernel} fails on every input tried: {failure}") from failure
+
+
+class _Search:
+    def __init__(self, host: Host, parts: int) -> None:
+        self.host, self.parts = host, parts
+
+    def scan(self, start: int, stop: int, step: int | None) -> Iterator[tuple[int, str]]:
+        while start < stop:
+            try:
+                self.host.call("scan", start, stop, step)
+            except KernelError as failure:
+                if (failed := self.host.progress) is None:
+                    raise
+                yield from self.narrow(failed, failure)
+                start = failed[1]
+            else:
+                return
+
+    def narrow(self, failed: Stretch, failure: KernelError) -> Iterator[tuple[int, str]]:
+        start, stop = failed
+        if stop - start == 1:
+            yield start, str(failure)
+            return
+        found = self.scan(start, stop, -((start - stop) // self.parts))
+        if (first := next(found, None)) is None:
+            raise KernelError(f"the kernel fails on {stop - start:,} inputs at once, but on no part of them: {failure}")
+        yield first
+        yield from found

@@ -1,0 +1,90 @@
+"""What is asked of a sweep, and what it turns out to be once the kernel is loaded."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from accuracy._formats import FORMATS, Format
+from accuracy._references.registry import ReferenceName
+from accuracy._runners.runner import Kernel
+from accuracy._support.arrays import Column
+
+
+@dataclass(frozen=True)
+class Limit:
+    """A budget's rule for single inputs, applied while measuring, since no summary could answer it afterwards."""
+
+    low: float
+    high: float
+    """Of the first operand."""
+    max_ulp: float | None
+    """None: correctly rounded."""
+    max_abs: float = 0.0
+    """An absolute error up to this passes, whatever it is in ULP."""
+
+
+@dataclass(frozen=True)
+class Given:
+    """Inputs that come from outside, sorted, and with them the outputs if they are a dump."""
+
+    operands: tuple[Column, ...]
+    outputs: Column | None = None
+    is_complete: bool = False
+
+
+@dataclass(frozen=True)
+class Job:
+    kernel: Kernel
+    ref: ReferenceName | None = None
+    ref_params: Mapping[str, Any] = field(default_factory=dict)
+    bounds: tuple[float, float] | None = None
+    sample: int | None = None
+    seed: int = 0
+    allow: tuple[str, ...] = ()
+    properties: bool = False
+    layouts: bool = False
+    limits: tuple[Limit, ...] = ()
+    given: Given | None = None
+    timeout: float | None = None
+
+
+@dataclass(frozen=True)
+class Setup:
+    """Everything that decides a run's results, as JSON values. Runs with equal setups may share blocks."""
+
+    kernel: str
+    ref: str
+    inferred_ref: bool
+    params: dict[str, Any]
+    ref_params: dict[str, Any]
+    """All that the reference got, from either option."""
+    source: str
+    target: str | None
+    default_target: str | None
+    runner: str | None
+    device: str | None
+    format: str
+    out_format: str
+    via: str | None
+    arity: int
+    range: list[str] | None
+    sample: int | None
+    seed: int
+    allow: list[str]
+    properties: bool
+    layouts: bool
+    limits: list[str]
+    inputs: int
+    covers_format: bool
+    keeps_outputs: bool
+    blocks: list[list[int]]
+    bin_shift: int
+    trend: list[int]
+    operations: int | None
+    environment: dict[str, str]
+    digest: str
+    """Of the kernel's and the reference's code."""
+
+    @property
+    def formats(self) -> tuple[Format, Format]:
+        return FORMATS[self.format], FORMATS[self.out_format]

@@ -1,0 +1,1 @@
+"""Runs as people read them: the terminal, tables, plots and pages."""

@@ -1,0 +1,161 @@
+"""What a run shows, in plain words."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from accuracy._formats.text import show_ulp, show_value
+from accuracy._gate.standards import verdicts
+from accuracy._measure.properties import PROPERTIES
+from accuracy._measure.tables import FAULTS
+from accuracy._runs import summary
+from accuracy._runs.intervals import intervals_of
+from accuracy._runs.record import Case, Record
+from accuracy._support.text import counted
+
+_SEVERITIES = (
+    "incomplete",
+    "no_result",
+    "wrong_nan",
+    "wrong_inf",
+    "over_1_ulp",
+    "wrong_zero_sign",
+    "undecided",
+    "other",
+)
+_SENTENCES = {
+    "no_result": "never returns for {}",
+    "wrong_nan": "gives or misses a NaN for {}",
+    "wrong_inf": "gives or misses an infinity for {}",
+    "wrong_zero_sign": "gives a zero the wrong sign for {}",
+    "undecided": "cannot be judged for {}",
+}
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: str
+    size: float
+    text: str
+
+    @property
+    def order(self) -> tuple[int, float]:
+        return _SEVERITIES.index(self.kind), -self.size
+
+
+def origin(record: Record) -> str:
+    setup = record.setup
+    device = setup.environment.get("device") or setup.device
+    return {
+        "model": f"model for {setup.target}, not a device run",
+        "host": "run on the host CPU",
+        "device": f"run on the device {device}",
+        "dump": f"dump from {device}" if device else "dump",
+    }[setup.source]
+
+
+def scope(record: Record) -> str:
+    setup = record.setup
+    inputs = counted(setup.inputs, ("input", "pair", "triple")[setup.arity - 1])
+    within = " from {:.9g} to {:.9g}".format(*map(float, setup.range)) if setup.range else ""
+    if not record.complete:
+        return f"partial run: {setup.inputs - record.unmeasured:,} of {inputs}{within}"
+    if setup.sample:
+        return f"sample of {inputs}{within}"
+    return f"all {inputs}{within}" if within or record.exhaustive else inputs
+
+
+def show_input(case: Case) -> str:
+    return f"{case['x']} ({', '.join(case['operands_bits'])})"
+
+
+def findings_of(record: Record) -> list[Finding]:
+    return sorted(_findings(record), key=lambda finding: finding.order)
+
+
+def _findings(record: Record) -> Iterator[Finding]:
+    if not record.complete:
+        why = f" ({record.stopped})" if record.stopped else ""
+        yield Finding(
+            "incomplete", record.unmeasured, f"is incomplete: {record.unmeasured:,} inputs are unmeasured{why}"
+        )
+    for fault in FAULTS:
+        if count := record.outcomes[fault]:
+            crashes = fault == "no_result" and record.tables["guilty"].size
+            sentence = "hangs or crashes on {}" if crashes else _SENTENCES[fault]
+            yield Finding(fault, count, sentence.format(_which(record, fault, count)))
+    if record.over_1_ulp and record.max_ulp:
+        yield Finding(
+            "over_1_ulp",
+            record.max_ulp,
+            f"is up to {show_ulp(record.max_ulp)} ULP off, at {show_input(record.worst[0])}, "
+            f"and over 1 ULP off for {counted(record.over_1_ulp, 'input')}",
+        )
+    for layout, count in (summary.layouts(record) or {"counts": {}})["counts"].items():
+        yield Finding("other", count, f"gives other results for {counted(count, 'input')} in the layout “{layout}”")
+    if (found := summary.properties(record)) and (count := found["out_of_range"]["count"]):
+        yield Finding("other", count, f"leaves the function's range for {counted(count, 'input')}")
+
+
+def _which(record: Record, kind: str, count: int) -> str:
+    inputs, format = counted(count, "input"), record.format
+    if count == 1:
+        return f"{inputs}, {show_input(record.case(record.marked(kind)[0]))}"
+    if record.setup.arity > 1:
+        return f"{inputs}, such as {show_input(record.case(record.marked(kind)[0]))}"
+    intervals = intervals_of(record, kind)
+    by_sign = [[each for each in intervals if each.first & format.sign_bit == sign] for sign in (format.sign_bit, 0)]
+    extents = [(side[0].first, side[-1].last) for side in by_sign if side]
+
+    def between(low: int, high: int) -> str:
+        ends = list(dict.fromkeys(show_value(bits, format) for bits in (low, high)))
+        return f"between {ends[0]} and {ends[1]}" if ends[1:] else f"at {ends[0]}"
+
+    if len(extents) == 2 and [bits ^ format.sign_bit for bits in extents[0]] == list(extents[1]):
+        return f"{inputs} {between(*extents[1])} in magnitude"
+    return f"{inputs} " + ", and ".join(
+        between(*(ends[::-1] if ends[0] & format.sign_bit else ends)) for ends in extents
+    )
+
+
+def headline(record: Record) -> str:
+    if found := findings_of(record):
+        return "; ".join(finding.text for finding in found)
+    if record.outcomes["misrounded"]:
+        return f"is within {show_ulp(record.max_ulp)} ULP, with {counted(record.outcomes['misrounded'], 'input')} misrounded"
+    return "is correctly rounded on every input " + ("not excused" if record.outcomes["excused"] else "measured")
+
+
+def remarks(record: Record) -> list[str]:
+    """Likely causes, what the rules excused, and broken properties."""
+    lines = [
+        f"{each['cause'].capitalize()} would explain {counted(each['fits'], 'failure')}. "
+        f"If that is intended, add --allow {each['allow']}."
+        for each in summary.suggestions(record)
+    ]
+    lines += [f"--allow {rule} excused {counted(count, 'input')}." for rule, count in summary.excused(record).items()]
+    if (found := summary.properties(record)) is not None:
+        broken = [
+            f"{PROPERTIES[name]}: {each['count']:,} (first at {', '.join(each['examples'][0]['operands_bits'])})"
+            for name, each in found.items()
+            if each["count"]
+        ]
+        lines += [f"Properties: {'; '.join(broken)}."] if broken else []
+    if record.setup.layouts and not (summary.layouts(record) or {})["counts"]:
+        lines.append("Short, unaligned and strided arrays give the same results.")
+    return lines
+
+
+def hidden_by(record: Record) -> list[str]:
+    """The vendor's standards that pass this kernel although the sweep finds a fault."""
+    if not (summary.fault_count(record) or record.over_1_ulp):
+        return []
+    return [each.standard for each in verdicts(record) if each.passed and each.standard.startswith(("cann", "ttk"))]
+
+
+def ranked(records: Sequence[Record]) -> list[tuple[str, list[Record]]]:
+    """Headlines, gravest first, each with the runs that share it."""
+    flawed = [(found[0].order, index) for index, record in enumerate(records) if (found := findings_of(record))]
+    shared: dict[tuple[str, str], list[Record]] = {}
+    for _, index in sorted(flawed):
+        shared.setdefault((headline(records[index]), records[index].setup.source), []).append(records[index])
+    return [(text, members) for (text, _), members in shared.items()]

@@ -1,0 +1,63 @@
+"""index.html: one file that needs no network."""
+
+import base64
+from collections.abc import Mapping, Sequence
+from importlib import resources
+from typing import Any
+
+from markupsafe import Markup
+
+from accuracy._gate.history import Line
+from accuracy._measure.tables import FAULTS
+from accuracy._report import explanation, plots
+from accuracy._report.rendering import render
+from accuracy._report.views import View
+from accuracy._runs.intervals import intervals_of, largest
+from accuracy._runs.points import error_points, rounded
+from accuracy._runs.record import Record
+from accuracy._support.text import printable
+
+_POINTS = 200_000  # shared among the sweeps, which keeps the page under 10 MB
+_FEWEST_POINTS = 256
+_MOST_BANDS = 200
+
+
+def page(
+    views: Mapping[Record, View],
+    heat_maps: Mapping[Record, bytes],
+    history: Mapping[tuple[str, str], Sequence[Line]],
+    shared: Mapping[str, Any],
+) -> str:
+    points = max(min(_POINTS // len(views), 20_000), _FEWEST_POINTS)
+    return render(
+        "page.html",
+        **shared,
+        data={
+            view["id"]: _plot_data(record, view, points, history.get(record.key, ())) for record, view in views.items()
+        },
+        heat_maps={views[record]["id"]: base64.b64encode(image).decode() for record, image in heat_maps.items()},
+        step_headings=explanation.HEADINGS,
+        plotly=Markup((resources.files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8")),
+    )
+
+
+def _plot_data(record: Record, view: View, points: int, history: Sequence[Line]) -> dict[str, Any]:
+    format, (x, errors) = record.format, error_points(record, points)
+    bands = {fault: largest(intervals_of(record, fault), _MOST_BANDS) for fault in FAULTS if record.outcomes[fault]}
+    return {
+        "name": printable(record.name),
+        "source": record.setup.source,
+        "format": {key: getattr(format, key) for key in ("width", "fraction_bits", "emin", "max_bits", "top_bits")},
+        "arity": record.setup.arity,
+        "x": x.tolist(),
+        "errors": rounded(errors),
+        "faults": {fault: [[*each.ends, each.count] for each in found] for fault, found in bands.items()},
+        "history": history
+        and {
+            "commits": list(map(plots.commit_label, history)),
+            "series": [
+                {"label": label, "values": [line[key] for line in history], "steps": plots.history_steps(history, key)}
+                for key, label in plots.HISTORY_FIGURES.items()
+            ],
+        },
+    }

@@ -1,0 +1,121 @@
+"""Runs as pandas tables, and those as CSV."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from accuracy._measure.tables import OUTCOMES
+from accuracy._runs import bins
+from accuracy._runs.intervals import KINDS, intervals_of, largest
+from accuracy._runs.record import Record
+from accuracy._support.errors import InputError
+from accuracy._support.text import printable
+
+_USERS_TEXT = ("name", "kernel", "ref", "device", "library")
+_MOST_INTERVALS = 1000
+
+
+def library(record: Record) -> str:
+    """The version of what was measured, where that is a library."""
+    environment, setup = record.setup.environment, record.setup
+    found = [name for name in ("torch", "jax", "libc") if name in environment]
+    found = found or (["numpy"] if setup.source == "host" and setup.kernel.startswith("numpy:") else [])
+    return " ".join(f"{name} {environment[name]}" for name in found)
+
+
+def summary_table(record: Record) -> pd.DataFrame:
+    setup, has_errors = record.setup, bool(record.worst)
+    row = {
+        **{key: getattr(setup, key) for key in ("kernel", "ref", "source", "target")},
+        "device": setup.environment.get("device") or setup.device,
+        "library": library(record),
+        "inputs": setup.inputs,
+        "complete": record.complete,
+        "exhaustive": record.exhaustive,
+        **record.outcomes,
+        "max_ulp": record.max_ulp,
+        "mean_ulp": record.mean_ulp,
+        "over_1_ulp": record.over_1_ulp,
+        **{f"max_{key}": float(f"{record.total[f'{key}_max']:.4g}") if has_errors else None for key in ("abs", "rel")},
+        "worst_bits": " ".join(record.worst[0]["operands_bits"]) if has_errors else None,
+        "operations": str(setup.operations or ""),
+        "crc32": f"0x{int(record.total['crc']):08x}",
+    }
+    return pd.DataFrame([row])
+
+
+def binade_table(record: Record) -> pd.DataFrame:
+    rows, format = record.binades, record.format
+    first = rows["bin"].astype(np.int64) << format.fraction_bits
+    scored, worst = rows["histogram"].sum(axis=1), [bins.worst_of(row) for row in rows]
+    columns = {
+        "first_bits": list(map(format.hex, first)),
+        "first": format.decode(first),
+        **dict(zip(OUTCOMES, rows["outcomes"].T, strict=True)),
+        "max_ulp": [abs(each[1]) if each else None for each in worst],
+        "mean_ulp": rows["ulp_sum"] / np.where(scored, scored, np.nan),
+        "over_1_ulp": bins.class_counts(rows)[:, -1],
+        "max_abs": np.where(scored, rows["abs_max"], np.nan),
+        "max_rel": np.where(scored, rows["rel_max"], np.nan),
+        "steps_sum": rows["steps_sum"],
+        "steps_max": rows["steps_max"],
+        "worst_bits": [" ".join(map(format.hex, each[0][: record.setup.arity])) if each else None for each in worst],
+        "crc32": [f"0x{checksum:08x}" for checksum in rows["crc"].tolist()],
+    }
+    return pd.DataFrame(columns)
+
+
+def worst_table(record: Record) -> pd.DataFrame:
+    rows = [
+        case
+        | {"operands_bits": " ".join(case["operands_bits"]), "x": float(record.format.decode(int(case["x_bits"], 16)))}
+        | {"y": float(record.out_format.decode(int(case["y_bits"], 16)))}
+        for case in record.worst
+    ]
+    return pd.DataFrame(rows, columns=["x_bits", "operands_bits", "x", "y_bits", "y", "exact", "correct_bits", "ulp"])
+
+
+def interval_table(record: Record) -> pd.DataFrame:
+    rows = [each.as_json() for kind in KINDS for each in largest(intervals_of(record, kind), _MOST_INTERVALS)]
+    table = pd.DataFrame(rows, columns=["kind", "count", "low", "high", "low_bits", "high_bits"])
+    return table.astype({"low": float, "high": float})
+
+
+def output_table(record: Record) -> pd.DataFrame:
+    if not record.setup.keeps_outputs:
+        raise InputError("a run this large keeps checksums in place of outputs. Sweep a range of it.")
+    rows, columns = record.tables["kept"], {}
+    for name, bits in zip(("x", "x2", "x3")[: record.setup.arity], rows["operands"].T, strict=False):
+        columns |= {f"{name}_bits": bits, name: record.format.decode(bits)}
+    results = {"y_bits": rows["y"], "y": record.out_format.decode(rows["y"])}
+    outcome = pd.Categorical.from_codes(rows["outcome"], OUTCOMES)
+    return pd.DataFrame(columns | results | {"outcome": outcome, "ulp": rows["error"]})
+
+
+TABLES: dict[str, Callable[[Record], pd.DataFrame]] = {
+    "summary": summary_table,
+    "binades": binade_table,
+    "worst": worst_table,
+    "intervals": interval_table,
+}
+
+
+def csv_text(records: Sequence[Record], table: Callable[[Record], pd.DataFrame]) -> str:
+    parts = []
+    for record in records:
+        frame = table(record)
+        frame.insert(0, "format", record.setup.format)
+        frame.insert(0, "name", record.name)
+        for column in frame.columns.intersection(_USERS_TEXT):
+            frame[column] = frame[column].map(_inert)
+        parts.append(frame.to_csv(index=False, header=not parts, float_format="%.9g", lineterminator="\n"))
+    return "".join(parts)
+
+
+def _inert(text: Any) -> Any:
+    """A spreadsheet would run a cell that starts like a formula."""
+    if not isinstance(text, str):
+        return text
+    return "'" * printable(text).lstrip().startswith(("=", "+", "-", "@")) + printable(text)

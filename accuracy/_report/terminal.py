@@ -1,0 +1,169 @@
+"""What the commands print."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from accuracy._formats.text import show_ulp
+from accuracy._measure.tables import FAULTS
+from accuracy._report import explanation
+from accuracy._report.findings import findings_of, headline, origin, remarks, scope, show_input
+from accuracy._runs import summary
+from accuracy._runs.intervals import KINDS, intervals_of, largest
+from accuracy._runs.record import Record
+from accuracy._support.text import aligned, counted, printable
+from accuracy._sweeps.shapes import SCOPE, VERDICTS
+
+_ROWS = 4
+_GUILTY_ROWS = 17
+
+
+def _text(lines: Iterable[str]) -> str:
+    return "\n".join(map(printable, lines))
+
+
+def figures(record: Record) -> str:
+    if record.max_ulp is None:
+        return "no finite result to measure"
+    return (
+        f"max {show_ulp(record.max_ulp)} ULP, mean {show_ulp(record.mean_ulp)}, {record.over_1_ulp:,} over 1 ULP; "
+        f"max absolute {record.total['abs_max']:.3g}, relative {record.total['rel_max']:.3g}"
+    )
+
+
+def outcomes(record: Record) -> str:
+    return ", ".join(f"{count:,} {name}" for name, count in record.outcomes.items() if count) or "none"
+
+
+def show_run(record: Record) -> str:
+    verdict = [finding.text for finding in findings_of(record)] or [headline(record)]
+    lines = [f"{record.title} against {record.setup.ref}: {scope(record)} ({origin(record)})"]
+    lines += [f"{'' if index else 'Verdict':<10}It {text}." for index, text in enumerate(verdict)]
+    lines += [f"Outcomes  {outcomes(record)}", f"Error     {figures(record)}"]
+    rows = [
+        [show_input(case), case["y"], case["correct"] or "?", fault]
+        for fault in FAULTS
+        for case in summary.examples(record, fault)[:1]
+        if case["y"]
+    ]
+    rows += [
+        [show_input(case), case["y"], case["correct"] or "?", f"{show_ulp(case['ulp'])} ULP"]
+        for case in record.worst[:_ROWS]
+        if case["ulp"]
+    ]
+    lines += ["Worst inputs", *aligned([["x", "output", "correct", "error"], *rows], (3,))] if rows else []
+    lines += _intervals(record)
+    if guilty := summary.guilty(record):
+        lines += ["Guilty inputs", *aligned([[show_input(case), case["cause"]] for case in guilty[:_GUILTY_ROWS]])]
+    if changed := (summary.layouts(record) or {}).get("changed"):
+        rows = [
+            [", ".join(each["operands_bits"]), each["y_bits"], each["layout_y_bits"], each["layout"]]
+            for each in changed
+        ]
+        lines += ["Changed by layout (--json lists all)", *aligned([["x", "usual", "becomes", "in"], *rows[:_ROWS]])]
+    return _text(lines + remarks(record))
+
+
+def _intervals(record: Record) -> list[str]:
+    found = {kind: each for kind in KINDS if (each := intervals_of(record, kind))}
+    if len(found) > 1:
+        found.pop("misrounded", None)
+    most = max(_ROWS // max(len(found), 1), 1)
+    rows = [[kind, f"{each.count:,}", str(each)] for kind in found for each in largest(found[kind], most)]
+    total = sum(map(len, found.values()))
+    title = "Failing intervals" + (f" (the largest {len(rows)} of {total:,})" if total > len(rows) else "")
+    return [title, *aligned(rows, (1,))] if rows else []
+
+
+def show_explanation(case: dict[str, Any]) -> str:
+    kind = f"model for {case['target']}" if case["source"] == "model" else f"{case['source']} run"
+    condition = "none here" if case["condition"] is None else f"{case['condition']:.4g}"
+    facts = [
+        [
+            "output",
+            f"{case['y']} ({case['y_bits']})" if case["y_bits"] else f"none: {case['cause'] or 'it never returns'}",
+        ],
+        ["exact", case["exact"]],
+        ["correct", f"{case['correct']} ({case['correct_bits']})"],
+        ["outcome", case["outcome"] + ("" if case["ulp"] is None else f", {show_ulp(case['ulp'])} ULP")],
+        ["condition", condition],
+    ]
+    lines = [f"{case['name']} {case['format']} at {show_input(case)} ({kind})", *aligned(facts)]
+    if case["steps"]:
+        lines += ["", *aligned([explanation.HEADINGS, *explanation.step_rows(case)], (2, 3, 4))]
+    elif case["neighbours"]:
+        rows = [[each["y"], each["y_bits"], f"{show_ulp(each['ulp'])} ULP"] for each in case["neighbours"]]
+        lines += ["Neighbours of the exact result", *aligned(rows, (0, 2))]
+    return _text([*lines, "", conclusion] if (conclusion := explanation.conclusion(case)) else lines)
+
+
+def show_comparison(found: dict[str, Any]) -> str:
+    lines = [
+        f"{side}: {found[side]['name']} ({found[side]['source']}{'' if found[side]['complete'] else ', partial'})"
+        for side in "ab"
+    ]
+    lines.append(f"{found['differ']:,} of the {found['compared']:,} {found['unit']} that both measured differ.")
+    if found["differ"]:
+        nearer = found["nearer"]
+        lines.append(
+            "Nearer the truth: a for {a:,}, b for {b:,}, neither for {neither:,}.".format(**nearer)
+            if nearer
+            else "The runs have different references, so neither is nearer the truth."
+        )
+        rows = [
+            [f"{each['count']:,}", f"{each['low']} ({each['low_bits']}) to {each['high']} ({each['high_bits']})"]
+            for each in found["intervals"][: 2 * _ROWS]
+        ]
+        lines += [
+            f"Where (the largest {len(rows)} of {counted(found['interval_count'], 'interval')})",
+            *aligned(rows, (0,)),
+        ]
+    if found["examples"] and found["unit"] == "inputs":
+        rows = [
+            [show_input(each), each["a"] or "none", each["b"] or "none", each["correct"]] for each in found["examples"]
+        ]
+        lines += ["Examples", *aligned([["x", "a", "b", "correct"], *rows[:_ROWS]])]
+    return _text(lines)
+
+
+def show_probe(found: dict[str, Any]) -> str:
+    traits = ("flushes_inputs", "flushes_outputs", "saturates", "keeps_zero_sign", "keeps_nan")
+    rows, lines = [["", *(trait.replace("_", " ").replace("nan", "NaN") for trait in traits)]], []
+    for format, seen in found["formats"].items():
+        if "unsupported" in seen:
+            lines.append(f"{format}: {seen['unsupported']}")
+            continue
+        places = {trait: f" ({', '.join(operations)})" for trait, operations in seen["seen_in"].items()}
+        rows.append([format, *(("yes" if seen[trait] else "no") + places.get(trait, "") for trait in traits)])
+        if seen["allow"]:
+            lines.append(
+                f"{format}: to excuse this, sweep with " + " ".join(f"--allow {rule}" for rule in seen["allow"])
+            )
+    name = found["environment"].get("device", found["device"])
+    return _text([f"{name} through {found['runner']}, tried with multiply, divide and log", *aligned(rows), *lines])
+
+
+def show_shapes(found: dict[str, Any]) -> str:
+    rows = [[verdict, f"{found[verdict]:,}", meaning] for verdict, meaning in VERDICTS.items()]
+    lines = [f"The SqueezeV2 model against numpy.squeeze: {found['cases']:,} cases", f"({SCOPE})", *aligned(rows, (1,))]
+    return _text(lines + shape_examples(found))
+
+
+def shape_examples(found: dict[str, Any]) -> list[str]:
+    return [
+        f"{verdict}: shape {each['shape']} with axes {each['axes']} gives {each['squeeze_v2']}; "
+        f"NumPy {'refuses' if each['numpy'] is None else 'gives ' + str(each['numpy'])}."
+        for verdict, each in found["examples"].items()
+    ]
+
+
+def show_choices(found: dict[str, Any]) -> str:
+    import textwrap
+
+    kernels = [[name, " ".join(each["formats"]), each["about"]] for name, each in found["kernels"].items()]
+    lines = ["Kernels (models; or give module:function, file.py:function or library.so:symbol)", *aligned(kernels)]
+    for title in ("references", "formats", "runners", "rules", "standards"):
+        lines += [
+            title.capitalize(),
+            *textwrap.wrap(" ".join(found[title]), 100, initial_indent="  ", subsequent_indent="  "),
+        ]
+    return _text([*lines, "Targets", *aligned([list(pair) for pair in found["targets"].items()])])

@@ -1,0 +1,134 @@
+"""The gate's verdict: for the terminal, a pull request, a CI server and the eye."""
+
+import os
+import xml.etree.ElementTree as ET
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from accuracy._gate.gate import Result
+from accuracy._gate.history import Line, by_sweep
+from accuracy._report.rendering import render
+from accuracy._runs.summary import SCHEMA
+from accuracy._support.files import file_stem, write_text
+from accuracy._support.text import counted, printable
+
+_LINES_PER_SWEEP = 6
+_MOST_MARKDOWN = 60_000  # GitHub cuts a comment at 65,536 characters
+
+
+@dataclass(frozen=True)
+class Verdict:
+    results: Sequence[Result]
+    update_command: str | None
+    updated: bool
+
+    @property
+    def passed(self) -> bool:
+        return not any(result.failures for result in self.results)
+
+    @property
+    def headline(self) -> str:
+        sweeps = counted(sum(result.record is not None for result in self.results), "sweep")
+        failing = sum(bool(result.failures) for result in self.results)
+        basis = (
+            "baseline written" if self.updated else "against the baseline" if self.update_command else "budgets only"
+        )
+        return f"Accuracy gate {'passed' if self.passed else f'FAILED for {failing}'}: {sweeps}, {basis}"
+
+    @property
+    def notes(self) -> list[str]:
+        titles = defaultdict(list)
+        for result in self.results:
+            for note in result.notes:
+                titles[note].append(result.title)
+        return [
+            f"{note} ({each[0] if len(each) == 1 else counted(len(each), 'sweep')})" for note, each in titles.items()
+        ]
+
+    def sections(self, most: int = _LINES_PER_SWEEP) -> dict[str, list[tuple[str, list[str]]]]:
+        """By heading: the title and the lines of each sweep that has any."""
+        found = {
+            "Failures": [(result.title, result.failures) for result in self.results],
+            "Improvements": [(result.title, result.texts("better")) for result in self.results],
+            "Changed bits at equal accuracy": [(result.title, result.texts("changed")) for result in self.results],
+        }
+        shown = {
+            heading: [
+                (title, lines[:most] + [f"and {len(lines) - most} more"] * (len(lines) > most))
+                for title, lines in each
+                if lines
+            ]
+            for heading, each in found.items()
+        }
+        return {heading: each for heading, each in shown.items() if each}
+
+    @property
+    def lock_in(self) -> str | None:
+        has_news = any(change.kind != "worse" for result in self.results for change in result.changes)
+        return self.update_command if has_news and self.passed and not self.updated else None
+
+    def __str__(self) -> str:
+        lines = [self.headline, *(f"Note: {note}" for note in self.notes)]
+        for heading, sweeps in self.sections().items():
+            lines += [heading, *(f"  {title}: {line}" for title, texts in sweeps for line in texts)]
+        return "\n".join(map(printable, lines + [f"Lock this in with: {self.lock_in}"] * bool(self.lock_in)))
+
+    def as_json(self) -> dict[str, Any]:
+        sweeps = [
+            {
+                "sweep": each.title,
+                "failures": each.failures,
+                "improvements": each.texts("better"),
+                "changed": each.texts("changed"),
+            }
+            for each in self.results
+        ]
+        return {"schema": SCHEMA, "passed": self.passed, "updated": self.updated, "notes": self.notes, "sweeps": sweeps}
+
+    def markdown(self) -> str:
+        text = render("gate.md", verdict=self, sections=self.sections(3))
+        if len(text) > _MOST_MARKDOWN:
+            return text[:_MOST_MARKDOWN].rpartition("\n")[0] + "\n\nThe rest is in junit.xml.\n"
+        return text
+
+    def junit(self) -> str:
+        failing = sum(bool(result.failures) for result in self.results)
+        root = ET.Element("testsuites")
+        suite = ET.SubElement(
+            root, "testsuite", name="accuracy", tests=str(len(self.results)), failures=str(failing), errors="0"
+        )
+        for result in self.results:
+            case = ET.SubElement(suite, "testcase", classname="accuracy", name=printable(result.title))
+            if failures := list(map(printable, result.failures)):
+                ET.SubElement(case, "failure", message=failures[0]).text = "\n".join(failures)
+            if remarks := [*result.notes, *result.texts("better"), *result.texts("changed")]:
+                ET.SubElement(case, "system-out").text = "\n".join(map(printable, remarks))
+        ET.indent(root)
+        return ET.tostring(root, "unicode", xml_declaration=True) + "\n"
+
+
+def publish(verdict: Verdict, folder: Path | None, history: Sequence[Line]) -> None:
+    if summary_file := os.environ.get("GITHUB_STEP_SUMMARY"):
+        with open(summary_file, "a", encoding="utf-8") as stream:
+            stream.write(f"\n{verdict.markdown()}")
+    if folder is None:
+        return
+    from accuracy._report import plots
+    from accuracy._report.writing import history_images, write_plots
+
+    write_text(folder / "summary.md", verdict.markdown())
+    write_text(folder / "junit.xml", verdict.junit())
+    images = {
+        f"{file_stem(each.title)}.png": plots.regression_png(each, each.record)
+        for each in verdict.results
+        if each.record
+    }
+    stepped = {
+        key: lines
+        for key, lines in by_sweep(history).items()
+        if any(plots.history_steps(lines, figure) for figure in plots.HISTORY_FIGURES)
+    }
+    write_plots(folder, images | history_images(stepped))

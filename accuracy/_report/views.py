@@ -1,0 +1,71 @@
+"""What the page and the Markdown say about each run, ready for the templates."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from accuracy._gate.standards import verdicts
+from accuracy._measure.tables import HISTOGRAM_EDGES
+from accuracy._report import explanation, findings, terminal
+from accuracy._runs import summary
+from accuracy._runs.comparison import compare
+from accuracy._runs.intervals import KINDS, intervals_of, largest
+from accuracy._runs.record import Record
+from accuracy._support.files import file_stem
+
+View = dict[str, Any]
+_BUCKETS = (*(f"≤ {round(edge, 3):,g}" for edge in HISTOGRAM_EDGES), f"> {HISTOGRAM_EDGES[-1]:,g}")
+
+
+def function_of(record: Record) -> str:
+    params = ", ".join(f"{key}={value}" for key, value in record.setup.ref_params.items())
+    return f"{record.setup.ref}({params})" if params else record.setup.ref
+
+
+def view_of(record: Record) -> View:
+    intervals = {kind: intervals_of(record, kind) for kind in KINDS}
+    case = record.explanation
+    return {
+        **summary.summarise(record),
+        "id": file_stem(record.title),
+        "title": record.title,
+        "function": function_of(record),
+        "origin": findings.origin(record),
+        "scope": findings.scope(record),
+        "coverage": "partial"
+        if not record.complete
+        else "all"
+        if record.exhaustive
+        else "sample"
+        if record.setup.sample
+        else "some",
+        "headline": findings.headline(record),
+        "remarks": [*record.notes, *findings.remarks(record)],
+        "outcome_text": terminal.outcomes(record),
+        "figures": terminal.figures(record),
+        "fault_count": summary.fault_count(record),
+        "buckets": list(zip(_BUCKETS, record.total["histogram"].tolist(), strict=True)),
+        "by_kind": {kind: (largest(found, 5), len(found)) for kind, found in intervals.items() if found},
+        "verdicts": verdicts(record),
+        "hidden_by": findings.hidden_by(record),
+        "conclusion": explanation.conclusion(case) if case else "",
+        "steps": explanation.step_rows(case) if case else [],
+    }
+
+
+def side_by_side(records: Sequence[Record], views: dict[Record, View]) -> dict[str, list[tuple[View, View, str]]]:
+    """Each vendor model with its repair and with its golden, and how much of their output differs."""
+    tables: dict[str, list[tuple[View, View, str]]] = {"Repairs": [], "Operator and golden": []}
+    models = [record for record in records if record.setup.source == "model" and record.complete]
+    for vendor in (record for record in models if record.setup.kernel.startswith("ascend.")):
+        partners = (vendor.setup.kernel.replace("ascend.", "fixed."), f"{vendor.setup.kernel}_golden")
+        for other in models:
+            if other.setup.kernel in partners and _conditions(other) == _conditions(vendor):
+                found = compare(vendor, other)
+                pair = views[vendor], views[other], f"{found['differ']:,} {found['unit']}"
+                list(tables.values())[partners.index(other.setup.kernel)].append(pair)
+    return {title: pairs for title, pairs in tables.items() if pairs}
+
+
+def _conditions(record: Record) -> tuple[Any, ...]:
+    setup = record.setup
+    return setup.formats, setup.params, setup.range, setup.sample, setup.seed, setup.target == setup.default_target

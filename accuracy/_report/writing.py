@@ -1,0 +1,71 @@
+"""The report folder."""
+
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from accuracy._gate.history import Line, by_sweep
+from accuracy._report import findings, plots, terminal
+from accuracy._report.page import page
+from accuracy._report.rendering import render
+from accuracy._report.tables import TABLES, csv_text
+from accuracy._report.views import function_of, side_by_side, view_of
+from accuracy._runs.record import Record
+from accuracy._support.files import file_stem, replacing, write_text
+from accuracy._sweeps.shapes import SCOPE, VERDICTS
+
+_OUR_PLOT = re.compile(r"[a-z0-9-]+-[0-9a-f]{8}(-heat|-history)?\.png")
+_OVERVIEW_ROWS = 80
+
+
+def write_plots(folder: Path, images: Mapping[str, bytes]) -> None:
+    """Into plots/, removing those of sweeps that are gone."""
+    for name, image in images.items():
+        with replacing(folder / "plots" / name) as stream:
+            stream.write(image)
+    for path in folder.glob("plots/*.png"):
+        if path.name not in images and _OUR_PLOT.fullmatch(path.name):
+            path.unlink()
+
+
+def history_images(history: Mapping[tuple[str, str], Sequence[Line]]) -> dict[str, bytes]:
+    return {f"{file_stem(' '.join(key))}-history.png": plots.history_png(lines) for key, lines in history.items()}
+
+
+def write_report(folder: Path, runs: Sequence[Record], history: Sequence[Line], shapes: dict[str, Any] | None) -> None:
+    records = sorted(
+        runs, key=lambda record: (function_of(record), record.format.width, record.setup.format, record.name)
+    )
+    views = {record: view_of(record) for record in records}
+    ranked = findings.ranked(records)
+    shared = {
+        "sweeps": list(views.values()),
+        "findings": [(text, [views[record] for record in members]) for text, members in ranked],
+        "pairs": side_by_side(records, views),
+        "shapes": shapes and shapes | {"scope": SCOPE, "verdicts": VERDICTS, "lines": terminal.shape_examples(shapes)},
+    }
+    for name, table in TABLES.items():
+        write_text(folder / f"{name}.csv", csv_text(records, table))
+    write_text(folder / "report.md", render("report.md", **shared))
+    keys = {record.key for record in records}
+    lines = {key: each for key, each in by_sweep(history).items() if key in keys}
+    heat_maps = {record: plots.heat_png(record) for record in records if record.setup.arity == 2}
+    write_text(folder / "index.html", page(views, heat_maps, lines, shared))
+    images = {f"{view['id']}.png": plots.errors_png(record) for record, view in views.items()}
+    images |= {f"{views[record]['id']}-heat.png": image for record, image in heat_maps.items()}
+    write_plots(folder, images | history_images(lines))
+    gravest = list(dict.fromkeys([record for _, members in ranked for record in members] + records))
+    overview = [record for record in records if record in gravest[:_OVERVIEW_ROWS]]
+    for name, image in (("overview", plots.overview_png(overview)), ("errors", plots.gallery_png(_varied(gravest)))):
+        with replacing(folder / f"{name}.png") as stream:
+            stream.write(image)
+
+
+def _varied(gravest: Sequence[Record]) -> list[Record]:
+    """Up to four: the gravest run, then exhaustive ones with errors above 1 ULP; no kernel and format twice."""
+    by_error = sorted(gravest, key=lambda record: (not record.exhaustive, not record.over_1_ulp, record.setup.ref))
+    chosen: dict[tuple[str, str], Record] = {}
+    for record in (gravest[0], *by_error):
+        chosen.setdefault((record.setup.kernel, record.setup.format), record)
+    return list(chosen.values())[:4]

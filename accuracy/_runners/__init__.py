@@ -1,0 +1,1 @@
+"""Anything that turns input bits into output bits."""

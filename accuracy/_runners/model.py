@@ -1,0 +1,52 @@
+"""Running a model: eagerly where that is quicker than compiling it."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from accuracy._runners.runner import WHOLE, Kernel, Outputs, Runner
+from accuracy._support.arrays import Array
+from accuracy._support.errors import InputError
+from accuracy.emulation import Model
+from accuracy.emulation._eager import evaluate
+from accuracy.emulation._graph import OVERRUN, STUCK, Graph
+from accuracy.emulation._model import trace
+
+_WORTH_COMPILING = 1 << 21
+_EAGER_CHUNK = 1 << 13  # the intermediates stay in the cache
+
+
+class ModelRunner(Runner):
+    source = "model"
+    graph: Graph
+
+    def __init__(self, kernel: Kernel, model: Model) -> None:
+        super().__init__(kernel)
+        if kernel.runner or kernel.device not in (None, "cpu"):
+            raise InputError(f"{kernel.label} is a model, which has no runner or device. --target chooses its chip.")
+        self.default_target = model.target
+        self.target = kernel.target or model.target
+        self.graph = trace(model, kernel.format, kernel.out_format, self.target, kernel.params)
+        self.ref, self.arity = model.ref, self.graph.arity
+        self._evaluate: Callable[[Sequence[Array]], tuple[Array, Array | None]] = self._eagerly
+
+    def prepare(self, input_count: int) -> None:
+        if input_count > _WORTH_COMPILING:
+            from accuracy.emulation._compile import compile_graph
+
+            self._evaluate = compile_graph(self.graph, self.kernel.format)
+
+    def _eagerly(self, operands: Sequence[Array]) -> tuple[Array, Array]:
+        starts = range(0, operands[0].size, _EAGER_CHUNK)
+        parts = [evaluate(self.graph, [column[at : at + _EAGER_CHUNK] for column in operands]) for at in starts]
+        return np.concatenate([bits for bits, _ in parts]), np.concatenate([status for _, status in parts])
+
+    def run(self, operands: Sequence[Array], view: slice = WHOLE) -> Outputs:
+        operands = [column[view] for column in operands]
+        bits, status = self._evaluate(operands)
+        if status is None or self.graph.status is None:
+            return Outputs(bits)
+        if (overrun := np.flatnonzero(status & OVERRUN)).size:
+            witness = self.kernel.format.hex(operands[0][overrun[0]])
+            raise InputError(f"a loop in {self.kernel.label} passes its max_turns for {witness}. Raise max_turns.")
+        return Outputs(bits, status & STUCK != 0)

@@ -1,0 +1,71 @@
+"""Choosing the runner for a kernel."""
+
+import dataclasses
+import importlib
+import re
+from typing import Any, cast
+
+from accuracy._kernels import built_in_models
+from accuracy._references.registry import named_like
+from accuracy._runners.golden import as_kernel
+from accuracy._runners.model import ModelRunner
+from accuracy._runners.runner import Kernel, Runner
+from accuracy._runners.via import ViaRunner
+from accuracy._support.errors import InputError, unknown
+from accuracy._support.loading import find_function, load_module, split_name
+from accuracy.emulation import Model
+
+RUNNERS = ("numpy", "torch", "jax", "c", "command")
+"""Each is the `open_runner` of the module NAME_runner."""
+_SHARED_LIBRARY = re.compile(r"\.(so(\.\d+)*|dylib)$")
+
+
+def open_runner(kernel: Kernel) -> Runner:
+    if kernel.via:
+        inner = dataclasses.replace(kernel, format=kernel.via, out_format=kernel.via, via=None)
+        return ViaRunner(kernel, open_runner(inner))
+    if kernel.runner is not None and kernel.runner not in RUNNERS:
+        raise unknown("runner", kernel.runner, RUNNERS)
+    place, name = split_name(kernel.label)
+    choice = kernel.runner or ("c" if _SHARED_LIBRARY.search(place) else None)
+    function: Any = None
+    if choice in ("c", "command"):
+        if not isinstance(kernel.what, str):
+            raise InputError(f"the {choice} runner takes the kernel as text, not a Python function.")
+    else:
+        function, name = _find(kernel.what, kernel) if isinstance(kernel.what, str) else (kernel.what, name or place)
+    if isinstance(function, Model):
+        runner: Runner = ModelRunner(kernel, function)
+    elif kernel.target:
+        raise InputError(f"--target is for models, and {kernel.label} is not one. Use --device to choose hardware.")
+    elif choice in ("c", "command") or callable(function):
+        module = importlib.import_module(f"accuracy._runners.{choice or _library(kernel, function)}_runner")
+        runner = cast(Runner, module.open_runner(kernel, function))
+    else:
+        raise InputError(f"a kernel is a name or a function, not a {type(function).__name__}.")
+    if choice != "command":
+        runner.ref = runner.ref or named_like(place, name)
+    return runner
+
+
+def _find(text: str, kernel: Kernel) -> tuple[Any, str]:
+    if text in built_in_models():
+        return built_in_models()[text], text
+    place, name = split_name(text)
+    if not name and not place.endswith(".py"):
+        nearest = unknown("kernel", text, built_in_models())
+        raise InputError(f"{nearest} Or give module:function, file.py:function or library.so:symbol.")
+    module = load_module(place, kernel.folder)
+    if golden := as_kernel(module, place, name, kernel):
+        return golden
+    if not name:
+        raise InputError(f"name the function too, as in {place}:my_kernel.")
+    return find_function(module, place, name), name
+
+
+def _library(kernel: Kernel, function: Any) -> str:
+    homes = (kernel.label, getattr(function, "__module__", None) or "", type(function).__module__)
+    for home in homes:
+        if (found := re.match(r"(torch|jax)(lib)?([.:]|$)", home)) and ".py" not in home:
+            return found[1]
+    return "numpy" if kernel.device in (None, "cpu") else "torch"

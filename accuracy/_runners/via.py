@@ -1,0 +1,28 @@
+"""Widening the inputs, running the kernel in the wider format, and rounding its result once."""
+
+from collections.abc import Sequence
+
+from accuracy._runners.runner import WHOLE, Kernel, Outputs, Runner
+from accuracy._support.arrays import Array
+from accuracy._support.errors import InputError
+
+
+class ViaRunner(Runner):
+    def __init__(self, kernel: Kernel, inner: Runner) -> None:
+        super().__init__(kernel)
+        narrow, wide = kernel.format, inner.kernel.format
+        if wide.precision < narrow.precision or wide.emax < narrow.emax:
+            raise InputError(f"--via {wide} cannot hold every {narrow} value. Use --via fp32.")
+        self.inner = inner
+        self.source, self.call_size, self.ref, self.arity = inner.source, inner.call_size, inner.ref, inner.arity
+        self.target, self.default_target, self.graph = inner.target, inner.default_target, inner.graph
+        self.environment, self.files = inner.environment, inner.files
+
+    def prepare(self, input_count: int) -> None:
+        self.inner.is_predicate = self.is_predicate
+        self.inner.prepare(input_count)
+
+    def run(self, operands: Sequence[Array], view: slice = WHOLE) -> Outputs:
+        wide = self.inner.kernel.format
+        bits, missing = self.inner.run([wide.encode(self.kernel.format.decode(column)) for column in operands], view)
+        return Outputs(self.kernel.out_format.encode(wide.decode(bits)), missing)

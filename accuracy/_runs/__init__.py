@@ -1,0 +1,1 @@
+"""A measured sweep: its figures, its file, and comparing two."""

@@ -1,0 +1,57 @@
+"""The runs that a report or a gate is about: those of suites, and stored ones."""
+
+import logging
+import zipfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from accuracy._measure.hosts import Pool
+from accuracy._runs import storage
+from accuracy._runs.record import Record
+from accuracy._support.errors import InputError
+from accuracy._sweeps.running import run_sweep
+from accuracy._sweeps.suite import Entry, read_suite
+
+log = logging.getLogger("accuracy")
+Source = Entry | Record
+Measured = tuple[Record, Entry | None]
+
+
+def open_source(source: Path | Record) -> Sequence[Source]:
+    if isinstance(source, Record):
+        return [source]
+    if source.suffix.lower() == ".toml" and not zipfile.is_zipfile(source):
+        return read_suite(source)
+    return [storage.load(source)]
+
+
+def gather(sources: Sequence[Source]) -> list[Measured]:
+    """Sweeps the entries. Each name and format may come once."""
+    _refuse_duplicates([key for source in sources if (key := _known_key(source))])
+    measured: list[Measured] = []
+    with Pool() as pool:
+        for source in sources:
+            if isinstance(source, Record):
+                measured.append((source, None))
+                continue
+            try:
+                measured.append((run_sweep(source.request, pool, isolate=True, limits=source.budget.limits), source))
+            except InputError as error:
+                if not source.is_optional:
+                    raise InputError(f"{source.place}: {error}") from error
+                log.warning("Skipping %s %s: %s", source.place, source.request.format, error)
+            _refuse_duplicates([record.key for record, _ in measured])
+    _refuse_duplicates([record.key for record, _ in measured])
+    return measured
+
+
+def _known_key(source: Source) -> tuple[str, str] | None:
+    if isinstance(source, Record):
+        return source.key
+    return (source.request.name, source.request.job().kernel.format.name) if source.request.name else None
+
+
+def _refuse_duplicates(keys: list[tuple[str, str]]) -> None:
+    if len(set(keys)) < len(keys):
+        name, format = next(key for key in keys if keys.count(key) > 1)
+        raise InputError(f"duplicate name: two {format} sweeps are called {name!r}. Give one a name of its own.")

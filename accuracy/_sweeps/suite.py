@@ -1,0 +1,78 @@
+"""Suites: TOML files that list sweeps."""
+
+import dataclasses
+import re
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from accuracy._formats import find_format
+from accuracy._support.errors import InputError, unknown
+from accuracy._support.files import read_text
+from accuracy._sweeps.budget import BUDGET_KEYS, Budget, read_budget
+from accuracy._sweeps.request import Request, expect, listed
+
+BUILT_IN = Path(__file__).with_name("built_in.toml")
+MAX_BYTES = 1 << 20
+MAX_SWEEPS = 2000
+_OPTIONS = {field.name for field in dataclasses.fields(Request)} - {"folder", "format"}
+_SINGULARS = {"format": "formats", "param": "params", "ref_param": "ref_params"}
+_BARE_HEX = re.compile(r"^[^#\n]*\brange\s*=\s*\[([^\]\n]*,)?\s*0x", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Entry:
+    request: Request
+    budget: Budget = dataclasses.field(default_factory=Budget)
+    place: str = ""
+    """The same for the formats of one table."""
+    is_optional: bool = False
+    """Left out, with a notice, if its library does not offer the function in this format."""
+
+
+def read_suite(path: Path) -> list[Entry]:
+    if not path.is_file():
+        raise InputError(f"there is no suite file {path}.")
+    text = read_text(path, MAX_BYTES)
+    try:
+        content = tomllib.loads(text)
+    except ValueError as error:
+        raise InputError(f"{path} is not valid TOML: {error}.") from error
+    except RecursionError as error:
+        raise InputError(f"{path} is nested too deeply; a suite needs four levels.") from error
+    if _BARE_HEX.search(text):
+        raise InputError(f'{path}: TOML reads bare hex as a whole number. Quote bit patterns in a range: "0x3c00".')
+    for key in content.keys() - {"sweep"}:
+        raise InputError(f"{path}: {unknown('table', key, ['sweep'])} Every key belongs under a [[sweep]].")
+    entries = []
+    for number, table in enumerate(listed(content.get("sweep", [])), 1):
+        place = f"{path.name if path == BUILT_IN else path}, sweep {number}"
+        try:
+            entries += _entries(table, path.resolve().parent, place)
+        except InputError as error:
+            raise InputError(f"{place}: {error}") from error
+        if len(entries) > MAX_SWEEPS:
+            raise InputError(f"{path} has more than the limit of {MAX_SWEEPS:,} sweeps.")
+    return entries
+
+
+def _entries(table: Any, folder: Path, place: str) -> list[Entry]:
+    expect("sweep", table, Mapping, "a table, written [[sweep]]")
+    keys: dict[str, Any] = {}
+    for written, value in table.items():
+        key = _SINGULARS.get(written.replace("-", "_"), written.replace("-", "_"))
+        if key not in (*_OPTIONS, *BUDGET_KEYS, "formats"):
+            raise unknown("suite key", written, (*_OPTIONS, *BUDGET_KEYS, "formats"))
+        if key in keys:
+            raise InputError(f"{key} is given twice, in two spellings. Keep one.")
+        keys[key] = listed(value) if key in ("formats", "allow", "inputs") else value
+    if not keys.get("formats"):
+        raise InputError('formats is missing. Add, for example, formats = ["fp16"].')
+    expect("kernel", keys.get("kernel"), str, "text")
+    options = {key: value for key, value in keys.items() if key in _OPTIONS}
+    return [
+        Entry(Request(format=format, folder=folder, **options), read_budget(keys, find_format(format)), place)
+        for format in keys["formats"]
+    ]

@@ -1,0 +1,55 @@
+"""Accuracy as an assertion, for pytest and its kin."""
+
+import dataclasses
+from collections.abc import Sequence
+from typing import Any
+
+from accuracy._api.run import Run
+from accuracy._formats import find_format
+from accuracy._gate.gate import judge_budgets
+from accuracy._measure.hosts import Pool
+from accuracy._references.registry import ReferenceName
+from accuracy._runners.runner import KernelName
+from accuracy._runs.summary import command_line
+from accuracy._support.errors import InputError, unknown
+from accuracy._sweeps.budget import read_budget
+from accuracy._sweeps.request import Request, listed
+from accuracy._sweeps.running import run_sweep
+from accuracy._sweeps.suite import Entry
+
+__all__ = ["assert_ulp"]
+_OPTIONS = {field.name for field in dataclasses.fields(Request)} - {"outputs", "inputs", "folder"}
+
+
+def assert_ulp(
+    kernel: KernelName,
+    ref: ReferenceName | None,
+    format: str,
+    *,
+    max_ulp: float | None = None,
+    max_abs: float | None = None,
+    correctly_rounded: bool = False,
+    waive: str | Sequence[str] = (),
+    **options: Any,
+) -> Run:
+    """Sweeps the kernel and holds it to a budget, as `accuracy check` does. `options` are those of `sweep`.
+
+    A wrong NaN, infinity or zero sign, no result and an undecided input fail too, unless named in `waive`.
+    """
+    __tracebackhide__ = True
+    for key in options.keys() - _OPTIONS:
+        raise unknown("option", key, _OPTIONS)
+    if max_ulp is None and not correctly_rounded:
+        raise InputError("assert_ulp needs max_ulp, or correctly_rounded=True.")
+    demands = {"max_ulp": max_ulp, "max_abs": max_abs, "correctly_rounded": correctly_rounded, "waive": waive}
+    budget = read_budget(demands, find_format(format))
+    given = {key: listed(value) if key == "allow" else value for key, value in options.items() if value is not None}
+    request = Request(kernel=kernel, ref=ref, format=format, **given)
+    with Pool() as pool:
+        record = run_sweep(request, pool, isolate=False, limits=budget.limits)
+    (result,) = judge_budgets([(record, Entry(request, budget))])
+    if result.failures:
+        raise AssertionError(
+            "\n".join([*result.failures, "", str(Run(record)), "", f"Reproduce: {command_line(record)}"])
+        )
+    return Run(record)
