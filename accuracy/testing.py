@@ -43,7 +43,9 @@ def assert_ulp(
         raise InputError("assert_ulp needs max_ulp, or correctly_rounded=True.")
     demands = {"max_ulp": max_ulp, "max_abs": max_abs, "correctly_rounded": correctly_rounded, "waive": waive}
     budget = read_budget(demands, find_format(format))
-    given = {key: listed(value) if key == "allow" else value for key, value in options.items() if value is not None}
+    given: dict[str, Any] = {
+        key: listed(value) if key == "allow" else value for key, value in options.items() if value is not None
+    }
     request = Request(kernel=kernel, ref=ref, format=format, **given)
     with Pool() as pool:
         record = run_sweep(request, pool, isolate=False, limits=budget.limits)

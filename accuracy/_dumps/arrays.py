@@ -17,8 +17,13 @@ from accuracy._support.errors import InputError, describe, import_extra, unknown
 Entry = TypeVar("Entry")
 _MOST_HEADER_BYTES = 1 << 24
 _SAFETENSORS = {
-    "F64": ("float64", 8), "F32": ("float32", 4), "F16": ("float16", 2), "BF16": ("bfloat16", 2),
-    "F8_E4M3": ("float8_e4m3fn", 1), "F8_E5M2": ("float8_e5m2", 1), "BOOL": ("bool", 1),
+    "F64": ("float64", 8),
+    "F32": ("float32", 4),
+    "F16": ("float16", 2),
+    "BF16": ("bfloat16", 2),
+    "F8_E4M3": ("float8_e4m3fn", 1),
+    "F8_E5M2": ("float8_e5m2", 1),
+    "BOOL": ("bool", 1),
     **{f"{sign}{8 * size}": (f"int{8 * size}", size) for sign in "IU" for size in (1, 2, 4, 8)},
 }
 
@@ -68,8 +73,8 @@ def read_safetensors(path: Path, entry: str | None, format: Format) -> Iterator[
     with path.open("rb") as stream:
         length = int.from_bytes(stream.read(8), "little")
         try:
-            header = json.loads(stream.read(length)) if length <= _MOST_HEADER_BYTES else None
-            tensor = _chosen(path, {key: header[key] for key in header or () if key != "__metadata__"}, entry)
+            header = json.loads(stream.read(length)) if length <= _MOST_HEADER_BYTES else {}
+            tensor = _chosen(path, {key: header[key] for key in header if key != "__metadata__"}, entry)
             (name, size), (start, stop) = _SAFETENSORS[tensor["dtype"]], tensor["data_offsets"]
             if not 0 <= start <= stop <= path.stat().st_size - 8 - length or (stop - start) % size:
                 raise ValueError("its data is cut short")

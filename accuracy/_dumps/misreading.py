@@ -39,7 +39,10 @@ def likely_misreading(columns: Sequence[Column], formats: tuple[Format, Format],
     best = max(shares, key=lambda text: shares[text])
     if shares[best] < _GOOD:
         return None
-    return f"Likely a wrong format or byte order: read as stated the outputs are far off, but {shares[best]:.0%} are close if {best}."
+    return (
+        "Likely a wrong format or byte order: read as stated the outputs are far off, "
+        f"but {shares[best]:.0%} are close if {best}."
+    )
 
 
 def _agreement(reference: Reference, x: Sequence[Array], y: Array, format: Format, out_format: Format) -> float | None:

@@ -85,7 +85,7 @@ class _Decimals:
             else:
                 raise _unreadable(self.path, line, text, "a number")
         with np.errstate(all="ignore"):
-            for index in np.flatnonzero(np.abs(format.round(values) - values) == format.ulp(values) / 2):
+            for index in np.flatnonzero(np.abs(format.round(values) - values) == format.ulp(values) / 2).tolist():
                 values[index] = parse_double(piece[index][1], format)  # float64 has put it on a tie
             bits = format.encode(values)
             self._weigh(piece, values, bits, *shapes.T)

@@ -65,7 +65,7 @@ class _Recorder:
             self.latest[node] = args[0]
         else:
             self.running = None if node.op == "loop" else self.running
-            self.latest[node] = Step(node, value[0].item(), args, self.running and self.turns[self.running])
+            self.latest[node] = Step(node, value[0].item(), args, self.turns[self.running] if self.running else None)
             self.steps.append(self.latest[node])
 
     def _state(self, state: Node) -> Step:

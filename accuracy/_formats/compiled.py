@@ -40,7 +40,7 @@ def encode_one(value: float, layout: Layout) -> Any:
     binade = binade_of(value, layout)
     scaled = abs(value) * power_of_two(fraction_bits - binade)
     whole = np.int32(np.rint(scaled if scaled < 2.0**26 else 2.0**26))
-    magnitude = min(((binade - emin) << fraction_bits) + whole, max_bits + 1)
+    magnitude: Any = min(((binade - emin) << fraction_bits) + whole, max_bits + 1)
     bits = magnitude | (sign_bit if double_bits(value) < 0 else 0)
     return nan_bits if (value != value) | (magnitude > top_bits) else bits
 

@@ -15,7 +15,11 @@ Line = dict[str, Any]
 _MOST_BYTES = 1 << 28
 _WAIT_SECONDS = 120
 _KINDS: dict[str, Any] = {
-    "commit": str | None, "name": str, "format": str, "created": str, "bad": int,
+    "commit": str | None,
+    "name": str,
+    "format": str,
+    "created": str,
+    "bad": int,
     **dict.fromkeys(("max_ulp", "mean_ulp"), int | float | None),
 }
 

@@ -75,7 +75,7 @@ def same_inputs(before: Sweep, after: Sweep) -> bool:
     places = [
         np.column_stack([rows[:, :2], rows[:, 2 : 2 + len(OUTCOMES)].sum(axis=1)]) for rows in (before.rows, after.rows)
     ]
-    return sorted(places[0].tolist()) == places[1].tolist()
+    return bool(sorted(places[0].tolist()) == places[1].tolist())
 
 
 def _describe(record: Record, rows: Array, pairs: list[tuple[Row, Row]], kind: str, figures: tuple[str, ...]) -> Change:

@@ -126,7 +126,7 @@ def score(
     format, out_format = formats
     layout = out_format.layout
     columns = [decode(column, format.layout) for column in operands]
-    values, bounds = (np.require(array, np.float64, "CW") for array in reference.estimate(*columns))
+    values, bounds = (np.require(array, np.float64, ["C", "W"]) for array in reference.estimate(*columns))
     scores = _classify(outputs, values, bounds, layout, not reference.is_custom)
     if missing is not None:
         scores.withdraw(missing, NO_RESULT)

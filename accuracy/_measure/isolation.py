@@ -32,9 +32,9 @@ def measure_block(host: Host, setup: Setup, index: int, max_guilty: int) -> Tabl
 
 def _refuse_hopeless(host: Host, setup: Setup, failure: KernelError) -> None:
     positions = {(start + stop) // 2 - (stop - start) // 7 for start, stop in (setup.blocks[0], setup.blocks[-1])}
-    for attempt in (("try_ordinary_input",), *(("scan", at, at + 1, 1) for at in sorted(positions))):
+    for method, arguments in (("try_ordinary_input", ()), *(("scan", (at, at + 1, 1)) for at in sorted(positions))):
         try:
-            host.call(*attempt)
+            host.call(method, *arguments)
         except KernelError:
             continue
         return

@@ -53,7 +53,7 @@ class Marks:
             self.sizes[name] += size
             errors = np.where(members, np.abs(scored.scores.errors), -1)
             if name not in self.examples or errors.max() > abs(self.examples[name]["error"][0]):
-                self.examples[name] = scored.rows("marks", errors.argmax(keepdims=True))
+                self.examples[name] = scored.rows("marks", errors.argmax(0, keepdims=True))
 
     def table(self) -> Array:
         for name, rows in self.examples.items():

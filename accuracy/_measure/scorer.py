@@ -93,7 +93,7 @@ class BlockScorer:
             self.sampled_missing[here] = missing[self.sampled_at[here] - start]
 
     def _canonical(self, result: Outputs) -> Array:
-        outputs = canonical(np.require(result.bits, requirements="CW"), self.out_format.layout)
+        outputs = canonical(np.require(result.bits, requirements=["C", "W"]), self.out_format.layout)
         if result.missing is not None:
             outputs[result.missing] = 0
         return outputs

@@ -100,7 +100,7 @@ def _smooth_tile(
     smallest, largest, nearest_tie, peak_bits = 1 << 40, -(1 << 40), 0, 0
     for i in range(TILE):
         u = np.int32(i) * (2 / TILE) - 1
-        magnitude = np.int64(outputs[i]) - base
+        magnitude: Any = np.int64(outputs[i]) - base
         error = sign * np.int32(magnitude) - fma(fma(fma(fma(c4, u, c3), u, c2), u, c1), u, c0)
         whole = np.rint(error)
         errors[i], steps[i] = error, double_bits(abs(whole) + 2.0**52) & 0xFFFFFFFF

@@ -18,10 +18,27 @@ ReferenceName = str | Callable[..., Any]
 PREDICATES = ("isnan", "isinf")
 _OTHER_NAMES = {
     **{f"arc{name}": f"a{name}" for name in ("sin", "cos", "tan", "tan2", "sinh", "cosh", "tanh")},
-    "psi": "digamma", "gammaln": "lgamma", "tgamma": "gamma", "expit": "sigmoid", "logistic": "sigmoid",
-    "subtract": "sub", "multiply": "mul", "divide": "div", "true_divide": "div", "power": "pow",
-    "maximum": "max", "minimum": "min", "fmax": "max", "fmin": "min", "fix": "trunc", "swish": "silu",
-    "nearbyint": "rint", "roundeven": "rint", "around": "rint", "erf_inv": "erfinv", "ln": "log",
+    "psi": "digamma",
+    "gammaln": "lgamma",
+    "tgamma": "gamma",
+    "expit": "sigmoid",
+    "logistic": "sigmoid",
+    "subtract": "sub",
+    "multiply": "mul",
+    "divide": "div",
+    "true_divide": "div",
+    "power": "pow",
+    "maximum": "max",
+    "minimum": "min",
+    "fmax": "max",
+    "fmin": "min",
+    "fix": "trunc",
+    "swish": "silu",
+    "nearbyint": "rint",
+    "roundeven": "rint",
+    "around": "rint",
+    "erf_inv": "erfinv",
+    "ln": "log",
 }
 # Functions that mean something else in these libraries than their name does in C.
 _LIBRARY_NAMES = {

@@ -120,8 +120,8 @@ def _which(record: Record, kind: str, count: int) -> str:
 def headline(record: Record) -> str:
     if found := findings_of(record):
         return "; ".join(finding.text for finding in found)
-    if record.outcomes["misrounded"]:
-        return f"is within {show_ulp(record.max_ulp)} ULP, with {counted(record.outcomes['misrounded'], 'input')} misrounded"
+    if misrounded := record.outcomes["misrounded"]:
+        return f"is within {show_ulp(record.max_ulp)} ULP, with {counted(misrounded, 'input')} misrounded"
     return "is correctly rounded on every input " + ("not excused" if record.outcomes["excused"] else "measured")
 
 

@@ -20,7 +20,7 @@ _MOST_INTERVALS = 1000
 def library(record: Record) -> str:
     """The version of what was measured, where that is a library."""
     environment, setup = record.setup.environment, record.setup
-    found = [name for name in ("torch", "jax", "libc") if name in environment]
+    found: list[str] = [name for name in ("torch", "jax", "libc") if name in environment]
     found = found or (["numpy"] if setup.source == "host" and setup.kernel.startswith("numpy:") else [])
     return " ".join(f"{name} {environment[name]}" for name in found)
 
@@ -86,7 +86,8 @@ def interval_table(record: Record) -> pd.DataFrame:
 def output_table(record: Record) -> pd.DataFrame:
     if not record.setup.keeps_outputs:
         raise InputError("a run this large keeps checksums in place of outputs. Sweep a range of it.")
-    rows, columns = record.tables["kept"], {}
+    rows = record.tables["kept"]
+    columns: dict[str, Any] = {}
     for name, bits in zip(("x", "x2", "x3")[: record.setup.arity], rows["operands"].T, strict=False):
         columns |= {f"{name}_bits": bits, name: record.format.decode(bits)}
     results = {"y_bits": rows["y"], "y": record.out_format.decode(rows["y"])}
@@ -103,7 +104,7 @@ TABLES: dict[str, Callable[[Record], pd.DataFrame]] = {
 
 
 def csv_text(records: Sequence[Record], table: Callable[[Record], pd.DataFrame]) -> str:
-    parts = []
+    parts: list[str] = []
     for record in records:
         frame = table(record)
         frame.insert(0, "format", record.setup.format)

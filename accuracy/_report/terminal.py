@@ -1,5 +1,6 @@
 """What the commands print."""
 
+import textwrap
 from collections.abc import Iterable
 from typing import Any
 
@@ -157,8 +158,6 @@ def shape_examples(found: dict[str, Any]) -> list[str]:
 
 
 def show_choices(found: dict[str, Any]) -> str:
-    import textwrap
-
     kernels = [[name, " ".join(each["formats"]), each["about"]] for name, each in found["kernels"].items()]
     lines = ["Kernels (models; or give module:function, file.py:function or library.so:symbol)", *aligned(kernels)]
     for title in ("references", "formats", "runners", "rules", "standards"):

@@ -66,7 +66,7 @@ def _from_here(name: str, folder: Path) -> str:
 def _typed(what: Any, folder: Path) -> str:
     """A kernel or a reference as the command line takes it; a placeholder for a function that has no such name."""
     if isinstance(what, str):
-        place, function = split_name(what)
+        place, _ = split_name(what)
         return what.replace(place, _from_here(place, folder), 1) if os.path.isfile(folder / place) else what
     function = what.function if isinstance(what, Model) else what
     name, home = getattr(function, "__name__", ""), getattr(function, "__module__", None) or "numpy"

@@ -45,7 +45,7 @@ def run_sweep(
 ) -> Record:
     """A kernel's failure ends the sweep and shows in `stopped`. `isolate`: users' code stays out of this process."""
     with contextlib.ExitStack() as stack:
-        earlier, notes = None, []
+        earlier, notes = None, list[str]()
         if output:
             stack.enter_context(storage.claimed(output))
             earlier = storage.held_at(output)

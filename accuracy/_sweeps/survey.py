@@ -32,9 +32,11 @@ def survey_suite() -> list[Entry]:
         log.warning(
             "Skipping %s, which is not installed. Add it with: pip install 'kernel-accuracy[%s]'", *[library] * 2
         )
-    plain = [(f"{module}:{name}", None, {}) for module, names in _FUNCTIONS.items() for name in names.split()]
+    plain: list[Any] = [
+        (f"{module}:{name}", None, {}) for module, names in _FUNCTIONS.items() for name in names.split()
+    ]
     return [
-        Entry(Request(kernel=kernel, format=format, ref=ref, params=params), place=kernel, is_optional=True)  # type: ignore[arg-type]
+        Entry(Request(kernel=kernel, format=format, ref=ref, params=params), place=kernel, is_optional=True)
         for kernel, ref, params in (*plain, *_VARIANTS)
         if not kernel.startswith(tuple(missing))
         for format in ("fp16", "bf16")

@@ -4,7 +4,7 @@ import inspect
 import traceback
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, overload
 
 from accuracy._formats import FORMATS, Format, find_format
 from accuracy._references.custom import operand_count
@@ -31,8 +31,19 @@ class Model:
         return self.function(*operands, **params)
 
 
+@overload
+def model(function: Callable[..., Value], /) -> Model: ...
+
+
+@overload
+def model(
+    *, ref: str | None = ..., formats: Sequence[str] = ..., target: str = ...
+) -> Callable[[Callable[..., Value]], Model]: ...
+
+
 def model(
     function: Callable[..., Value] | None = None,
+    /,
     *,
     ref: str | None = None,
     formats: Sequence[str] = tuple(FORMATS),

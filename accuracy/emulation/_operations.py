@@ -145,7 +145,7 @@ def loop(condition: Callable[..., Value], step: Callable[..., State], start: Sta
     outer, active.nodes, active.loop_statuses = active.nodes, [], []
     (going,) = alike("loop", (condition(*state),), (BOOL,))
     stepped = step(*state)
-    results = stepped if isinstance(stepped, tuple) else (stepped,)
+    results: tuple[Any, ...] = stepped if isinstance(stepped, tuple) else (stepped,)
     if len(results) != len(state):
         raise InputError(f"the loop's step returns {len(results)} values for a state of {len(state)}.")
     following = [alike("loop", pair, ())[0] for pair in zip(results, state, strict=True)]
