@@ -14,7 +14,7 @@ set_up() {
         remember "installed$extras" "$root/pyproject.toml"
     fi
     # Numba's cache misses a change to a function that is inlined from another file.
-    local compiled=("$root"/accuracy/{_support/jit,_formats/compiled,_measure/{tables,tally,classify},_references/taylor}.py)
+    local compiled=("$root"/accuracy/{_support/jit,_formats/compiled,_measure/{tables,counting,classify},_references/taylor}.py)
     if is_new compiled "${compiled[@]}"; then
         find "$root/accuracy" -name '*.nb[ic]' -delete
         remember compiled "${compiled[@]}"

@@ -110,6 +110,11 @@ def _doubtful(scores: Scores, layout: Layout, peak: float, exact_cases: bool) ->
     return np.flatnonzero(chosen)
 
 
+def estimate(reference: Reference, columns: Sequence[Array]) -> list[Array]:
+    """Values and bounds in the one form that the loops are compiled for."""
+    return [np.require(array, np.float64, ["C", "W"]) for array in reference.estimate(*columns)]
+
+
 def score(
     reference: Reference,
     formats: tuple[Format, Format],
@@ -126,7 +131,7 @@ def score(
     format, out_format = formats
     layout = out_format.layout
     columns = [decode(column, format.layout) for column in operands]
-    values, bounds = (np.require(array, np.float64, ["C", "W"]) for array in reference.estimate(*columns))
+    values, bounds = estimate(reference, columns)
     scores = _classify(outputs, values, bounds, layout, not reference.is_custom)
     if missing is not None:
         scores.withdraw(missing, NO_RESULT)

@@ -107,7 +107,7 @@ def _tuples(span: Span, arity: int, count: int, generator: np.random.Generator) 
     format, extra = span.format, max(count // 8, 256)
 
     def random(size: int) -> Array:
-        return np.resize(generator.permutation(_spread(span, size, generator)), size)
+        return generator.permutation(np.resize(generator.permutation(_spread(span, size, generator)), size))
 
     def ordinary(digits: int) -> Array:
         significands = generator.integers(1 << digits - 1, 1 << digits, extra) * generator.choice([-1, 1], extra)

@@ -1,12 +1,10 @@
 """Reducing the outputs of one block to its tables."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
-from zlib_ng import zlib_ng
 
-from accuracy._formats import FP32
 from accuracy._formats.compiled import canonical, decode
 from accuracy._measure import properties, tables
 from accuracy._measure.classify import score
@@ -14,9 +12,9 @@ from accuracy._measure.inputs import Inputs, Span, Stretch
 from accuracy._measure.job import Job, Setup
 from accuracy._measure.marks import Marks, Scored
 from accuracy._measure.samples import vendor_draw
-from accuracy._measure.tables import DTYPES, FAULTS, OUTCOMES, RULES, TOLERANCE, Tables, as_operands
-from accuracy._measure.tally import count_scores
-from accuracy._references import taylor
+from accuracy._measure.shortcuts import Shortcuts
+from accuracy._measure.tables import DTYPES, FAULTS, OUTCOMES, RULES, TOLERANCE, Tables
+from accuracy._measure.tallies import Tallies
 from accuracy._references.arbiter import settle_all
 from accuracy._references.reference import Reference
 from accuracy._runners.runner import Outputs
@@ -42,23 +40,13 @@ class BlockScorer:
         self.job, self.setup, self.reference, self.inputs, self.at_zero = job, setup, reference, inputs, at_zero
         self.format, self.out_format = setup.formats
         self.allowed = sum(1 << RULES.index(rule) for rule in job.allow)
-        self.rows = _empty_rows(self._bins_of(block))
-        self.worst, self.worst_at = np.zeros(tables.WORST_COUNT), np.full(tables.WORST_COUNT, -1)
-        self.output_at: dict[int, int] = {}
+        self.tallies = Tallies(inputs, block, setup.bin_shift)
+        self.shortcuts = Shortcuts(job, setup, reference, self.tallies, block)
         self.marks, self.heat = Marks(), np.zeros(1 << 16 if setup.arity == 2 else 0, np.int64)
         self.kept: list[Array] = []
         self.edges = np.zeros(0, DTYPES["edges"])
         self.sampled_at = np.zeros(0, np.int64) if setup.keeps_outputs else self._positions_to_keep(block)
         self.sampled_outputs, self.sampled_missing = (np.zeros(self.sampled_at.size, kind) for kind in ("u4", "?"))
-        plain = not (setup.keeps_outputs or setup.properties or setup.layouts)
-        fast = plain and isinstance(inputs, Span) and setup.formats == (FP32, FP32)
-        self.pieces = taylor.pieces(reference, *block) if fast else np.zeros(0, taylor.PIECE)
-
-    def _bins_of(self, block: Stretch) -> Array:
-        ends = self.inputs.at(np.array([block[0], block[1] - 1]))[0].astype(np.int64) >> self.setup.bin_shift
-        if isinstance(self.inputs, Span):
-            return np.arange(ends[0], ends[1] + 1)
-        return np.unique(self.inputs.leading(*block) >> self.setup.bin_shift)
 
     def _positions_to_keep(self, block: Stretch) -> Array:
         stride = self.inputs.size // _KEPT_OF_LARGE_SWEEPS | 1
@@ -71,22 +59,18 @@ class BlockScorer:
     def add(self, start: int, operands: Sequence[Array], result: Outputs, rearranged: Mapping[str, Outputs]) -> None:
         """Counts the outputs from position `start` on. `rearranged` holds the same call in other layouts."""
         outputs, missing = self._canonical(result), result.missing
-        cuts, first_row = self._cuts(operands[0])
-        as_stored = outputs.astype(self.out_format.bits_dtype, copy=False)
-        checksums = self.rows["crc"][first_row:]
-        for k in range(cuts.size - 1):
-            checksums[k] = zlib_ng.crc32(as_stored[cuts[k] : cuts[k + 1]].data, int(checksums[k]))
+        self.tallies.add_to_checksums(operands[0], outputs.astype(self.out_format.bits_dtype, copy=False))
         others = {name: self._canonical(other) for name, other in rearranged.items()}
-        for begin, end in self._score_tiles(start, outputs, first_row) if missing is None else [(0, outputs.size)]:
-            for at in range(begin, end, _CHUNK):
-                part = slice(at, min(at + _CHUNK, end))
-                columns = [column[part] for column in operands]
-                scored = self._count(start + at, columns, outputs[part], None if missing is None else missing[part])
-                for name, other in others.items():
-                    differs = other[part] != outputs[part]
-                    self.marks.add(f"layout:{name}", scored, differs, other[part], _MOST_LAYOUT_EXAMPLES)
+        left = self.shortcuts.score(start, operands, outputs) if missing is None else [(0, outputs.size)]
+        for stretches in _batches(left):
+            part = slice(*stretches[0]) if len(stretches) == 1 else np.concatenate([np.arange(*s) for s in stretches])
+            columns, lacking = [column[part] for column in operands], None if missing is None else missing[part]
+            scored = self._count(start + np.array(stretches), columns, outputs[part], lacking)
+            for name, other in others.items():
+                differs = other[part] != outputs[part]
+                self.marks.add(f"layout:{name}", scored, differs, other[part], _MOST_LAYOUT_EXAMPLES)
         stop = start + outputs.size
-        self.output_at |= {at: int(outputs[at - start]) for at in self.worst_at.tolist() if start <= at < stop}
+        self.tallies.keep_worst_outputs(start, outputs)
         here = slice(*self.sampled_at.searchsorted([start, stop]))
         self.sampled_outputs[here] = outputs[self.sampled_at[here] - start]
         if missing is not None:
@@ -98,31 +82,8 @@ class BlockScorer:
             outputs[result.missing] = 0
         return outputs
 
-    def _cuts(self, x: Array) -> tuple[Array, int]:
-        """Where sorted inputs pass from one row to the next, and the row of the first."""
-        shift, bins = self.setup.bin_shift, self.rows["bin"]
-        first, last = bins.searchsorted([x[0] >> shift, x[-1] >> shift])
-        if first == last:
-            return np.array([0, x.size]), int(first)
-        inner = x.searchsorted((bins[first + 1 : last + 1] << shift).astype(x.dtype))
-        return np.concatenate([[0], inner, [x.size]]), int(first)
-
-    def _score_tiles(self, start: int, outputs: Array, first_row: int) -> Sequence[Sequence[int]]:
-        if not self.pieces.size:
-            return [(0, outputs.size)]
-        from accuracy._measure.tiles import score_tiles
-
-        ceiling = math.inf
-        if self.job.limits:
-            low, high = sorted(FP32.decode([start, start + outputs.size - 1]))
-            applying = [limit for limit in self.job.limits if not (high < limit.low or limit.high < low)]
-            ceiling = min([0.5 if limit.max_ulp is None else limit.max_ulp for limit in applying], default=ceiling)
-        rows, shift = self.rows[first_row:], self.setup.bin_shift
-        left = score_tiles(rows, shift, self.worst, self.worst_at, start, outputs, self.pieces, float(ceiling))
-        return list(left.tolist())
-
     def _judge(self, operands: Sequence[Array], outputs: Array, missing: Array | None) -> tuple[Scored, Array]:
-        peak, formats = abs(float(self.worst[0])), self.setup.formats
+        peak, formats = abs(float(self.tallies.worst[0])), self.setup.formats
         scores, arbitrated = score(self.reference, formats, operands, outputs, missing, peak, self.setup.properties)
         if scores.outcomes.any():
             self._fit_flushed_inputs(Scored(operands, outputs, scores))
@@ -153,14 +114,11 @@ class BlockScorer:
             fits |= answered & (outputs == self._canonical(result)[back])
         scored.scores.fits[suspects[fits]] |= tables.FLUSH_INPUTS
 
-    def _count(self, start: int, operands: Sequence[Array], outputs: Array, missing: Array | None) -> Scored:
+    def _count(self, stretches: Array, operands: Sequence[Array], outputs: Array, missing: Array | None) -> Scored:
+        """The inputs are those of the stretches of positions, one after another."""
         scored, arbitrated = self._judge(operands, outputs, missing)
         outcomes = scored.scores.outcomes
-        cuts, first_row = self._cuts(operands[0])
-        rows = self.rows[first_row:]
-        peak = count_scores(rows, cuts, self.worst, self.worst_at, start, scored.scores, self.allowed)
-        if arbitrated.size:
-            np.add.at(rows["arbitrated"], cuts.searchsorted(arbitrated, "right") - 1, 1)
+        peak = self.tallies.count(stretches, operands[0], scored.scores, arbitrated, self.allowed)
         if (gravest := outcomes.max()) > tables.MISROUNDED:
             for fault in FAULTS:
                 self.marks.add(fault, scored, outcomes == OUTCOMES.index(fault))
@@ -214,35 +172,27 @@ class BlockScorer:
         if self.sampled_at.size:
             scored, _ = self._judge(self.inputs.at(self.sampled_at), self.sampled_outputs, self.sampled_missing)
             self.kept.append(scored.rows("kept", slice(None)))
-        bins = np.zeros(self.rows.size, tables.BIN)
-        for name in tables.BIN.names or ():
-            bins[name] = self._operands_at(self.rows[name]) if name in tables.WITNESSES else self.rows[name]
-        found = self.worst_at[self.worst_at >= 0]
-        worst = np.zeros(found.size, DTYPES["worst"])
-        worst["operands"], worst["error"] = self._operands_at(found), self.worst[: found.size]
-        worst["y"] = [self.output_at[position] for position in found.tolist()]
         heat = np.zeros(np.count_nonzero(self.heat), DTYPES["heat"])
         heat["cell"], heat["wrong"] = np.flatnonzero(self.heat), self.heat[self.heat > 0]
         kept = np.concatenate([np.zeros(0, DTYPES["kept"]), *self.kept])
         return {
-            "bins": bins,
-            "worst": worst,
+            **self.tallies.tables(),
             "kept": kept,
             "marks": self.marks.table(),
             "edges": self.edges,
             "heat": heat,
         }
 
-    def _operands_at(self, positions: Array) -> Array:
-        operands = np.zeros((*positions.shape, 3), np.uint32)
-        if (known := positions >= 0).any():
-            operands[known] = as_operands(self.inputs.at(positions[known]))
-        return operands
 
-
-def _empty_rows(bins: Array) -> Array:
-    rows = np.zeros(bins.size, tables.TALLY)
-    rows["bin"], rows["low"], rows["high"] = bins, np.inf, -np.inf
-    for name in tables.WITNESSES:
-        rows[name] = -1
-    return rows
+def _batches(stretches: Iterable[Sequence[int]]) -> Iterator[list[Stretch]]:
+    """Long stretches cut and short ones gathered, to about as many inputs as the cache holds."""
+    batch, size = [], 0
+    for begin, end in stretches:
+        for at in range(begin, end, _CHUNK):
+            batch.append((at, min(at + _CHUNK, end)))
+            size += batch[-1][1] - at
+            if size >= _CHUNK // 2:
+                yield batch
+                batch, size = [], 0
+    if batch:
+        yield batch

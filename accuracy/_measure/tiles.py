@@ -11,8 +11,8 @@ import numpy as np
 from accuracy._formats import FP32
 from accuracy._formats.compiled import binade_of, decode_one, encode_one, power_of_two
 from accuracy._measure.classify import TIGHT
+from accuracy._measure.counting import count_errors, count_steps, note_range, offer
 from accuracy._measure.tables import CORRECT, HISTOGRAM_EDGES
-from accuracy._measure.tally import count_errors, count_steps, note_range, offer
 from accuracy._references.taylor import DEGREE
 from accuracy._support.arrays import Array
 from accuracy._support.jit import compiled, double_bits, double_from_bits, fma, inlined

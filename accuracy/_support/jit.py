@@ -1,9 +1,11 @@
 """Numba, with the project's settings: cached on disk, IEEE arithmetic, no lock held."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar, cast
 
 import numba
+from llvmlite import binding as llvm
 from numba import types
 from numba.extending import intrinsic
 
@@ -22,6 +24,16 @@ def inlined(function: Function) -> Function:
 def reordered(function: Function) -> Function:
     """For a float sum, which vectorises only if its terms may be regrouped."""
     return cast(Function, numba.njit(error_model="numpy", fastmath={"reassoc"})(function))
+
+
+@contextmanager
+def interleaving() -> Iterator[None]:
+    """For compiling a long chain of dependent operations, which runs faster on four vectors at a time."""
+    llvm.set_option("", "-force-vector-interleave=4")
+    try:
+        yield
+    finally:
+        llvm.set_option("", "-force-vector-interleave=0")
 
 
 def _reinterpret(source: Any, target: Any) -> Callable[[Any], Any]:

@@ -2,6 +2,7 @@
 
 import importlib.util
 import logging
+from typing import Any
 
 from accuracy._sweeps.request import Request
 from accuracy._sweeps.suite import Entry

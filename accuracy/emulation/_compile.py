@@ -67,7 +67,10 @@ def compile_graph(graph: Graph, format: Format) -> Callable[[Sequence[Array]], t
             outputs[hard], status[hard] = evaluate(graph, [column[hard] for column in operands])
         return outputs, status
 
-    run([np.empty(0, format.bits_dtype)] * graph.arity)  # compile now, not within a timed call
+    from accuracy._support.jit import interleaving  # only here is the compiler needed
+
+    with interleaving():
+        run([np.empty(0, format.bits_dtype)] * graph.arity)  # compile now, not within a timed call
     return run
 
 

@@ -179,15 +179,18 @@ def _count_rules(row: Any, fits: Array, allowed: int) -> None:
 
 @compiled
 def count_scores(
-    rows: Array, cuts: Array, worst: Array, worst_at: Array, start: int, scores: Any, allowed: int
+    rows: Array, cuts: Array, places: Array, starts: Array, worst: Array, worst_at: Array, scores: Any, allowed: int
 ) -> float:
-    """Counts `scores[cuts[k]:cuts[k + 1]]` into `rows[k]`. Returns the largest error's magnitude."""
+    """Counts `scores[cuts[k]:cuts[k + 1]]` into `rows[places[k]]`, as the positions from `starts[k]` on.
+
+    Returns the largest error's magnitude.
+    """
     peak = 0.0
     for k in range(cuts.size - 1):
-        row, begin, end = rows[k], cuts[k], cuts[k + 1]
-        peak = max(peak, count_errors(row, worst, worst_at, start + begin, scores.errors[begin:end]))
-        misrounded = count_steps(row, start + begin, scores.steps[begin:end])
-        _count_outcomes(row, start + begin, scores.outcomes[begin:end], end - begin - misrounded)
+        row, start, begin, end = rows[places[k]], starts[k], cuts[k], cuts[k + 1]
+        peak = max(peak, count_errors(row, worst, worst_at, start, scores.errors[begin:end]))
+        misrounded = count_steps(row, start, scores.steps[begin:end])
+        _count_outcomes(row, start, scores.outcomes[begin:end], end - begin - misrounded)
         _count_rules(row, scores.fits[begin:end], allowed)
         row.abs_max = max(row.abs_max, largest_magnitude(scores.absolute[begin:end]))
         row.rel_max = max(row.rel_max, largest_magnitude(scores.relative[begin:end]))
