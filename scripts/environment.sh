@@ -13,12 +13,7 @@ set_up() {
         pip install --quiet --disable-pip-version-check --editable "$root$extras" >&2
         remember "installed$extras" "$root/pyproject.toml"
     fi
-    # Numba's cache misses a change to a function that is inlined from another file.
-    local compiled=("$root"/accuracy/{_support/jit,_formats/compiled,_measure/{tables,counting,classify},_references/taylor}.py)
-    if is_new compiled "${compiled[@]}"; then
-        find "$root/accuracy" -name '*.nb[ic]' -delete
-        remember compiled "${compiled[@]}"
-    fi
+    python -m compileall -q "$root/accuracy" # as installing a wheel does
 }
 
 find_python() {

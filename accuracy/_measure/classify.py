@@ -27,7 +27,7 @@ from accuracy._support.jit import compiled, double_bits, double_from_bits
 
 TIGHT = 2.0**-21
 """A bound of so many ULP, or so large a share of an error above 1, keeps the error good to TOLERANCE."""
-_LOOSE = 2.0**-12
+_LOOSE = 2.0**-7
 
 
 class Scores(NamedTuple):

@@ -1,8 +1,7 @@
 """Compiled counting: from per-input errors to the figures of a bin.
 
-Every loop here is a reduction that the compiler vectorises. Floats are compared through their bits, as an integer
-maximum vectorises where a float one does not. NaN stands for an input that has no error in ULP. Among equal errors
-the lowest position wins, whatever the order of counting.
+Every loop here is a reduction that the compiler vectorises. NaN stands for an input that has no error in ULP. Among
+equal errors the lowest position wins, whatever the order of counting.
 """
 
 from typing import Any
@@ -19,16 +18,10 @@ from accuracy._measure.tables import (
     RULES,
 )
 from accuracy._support.arrays import Array
-from accuracy._support.jit import compiled, double_bits, double_from_bits, inlined, reordered
+from accuracy._support.jit import compiled, double_bits, double_from_bits, greater, inlined, lesser, plus
 
-_MAGNITUDE = (1 << 63) - 1
+_STRIDE = 32
 _OUTCOME_COUNT, _RULE_COUNT = len(OUTCOMES), len(RULES)
-
-
-@inlined
-def _ordered(bits: Any) -> Any:
-    """Maps the bits of floats to integers in the same order, and back."""
-    return bits ^ ((bits >> 63) & _MAGNITUDE)
 
 
 @inlined
@@ -46,20 +39,26 @@ def _first_equal(values: Array, wanted: Any) -> int:
 
 
 @inlined
-def _extent_above(values: Array, threshold: Any) -> tuple[int, int]:
-    first, last = values.size, -1
-    for i in range(values.size):
-        above = abs(values[i]) > threshold
-        first, last = min(first, i if above else values.size), max(last, i if above else -1)
+def extent_above(values: Array, threshold: Any) -> tuple[int, int]:
+    """Of values that are known to have a member above it."""
+    first, last = 0, values.size - 1
+    while first + _STRIDE < last and not _any_above(values[first : first + _STRIDE], threshold):
+        first += _STRIDE
+    while last - _STRIDE > first and not _any_above(values[last + 1 - _STRIDE : last + 1], threshold):
+        last -= _STRIDE
+    while not abs(values[first]) > threshold:
+        first += 1
+    while not abs(values[last]) > threshold:
+        last -= 1
     return first, last
 
 
-@reordered
-def _total(errors: Array) -> float:
-    total = 0.0
-    for i in range(errors.size):
-        total += abs(errors[i]) if errors[i] == errors[i] else 0.0
-    return total
+@inlined
+def _any_above(values: Array, threshold: Any) -> bool:
+    count = 0
+    for i in range(_STRIDE):
+        count += abs(values[i]) > threshold
+    return count > 0
 
 
 @inlined
@@ -96,20 +95,38 @@ def note_range(row: Any, low: float, low_at: int, high: float, high_at: int) -> 
 @compiled
 def count_errors(row: Any, worst: Array, worst_at: Array, start: int, errors: Array) -> float:
     """Returns the largest magnitude."""
-    lowest, highest, scored = _MAGNITUDE, -_MAGNITUDE, 0
+    low, high, total, scored, above_first, above_second = np.inf, -np.inf, 0.0, 0, 0, 0
     for i in range(errors.size):
-        key, has_error = _ordered(double_bits(errors[i])), errors[i] == errors[i]
-        lowest = min(lowest, key if has_error else _MAGNITUDE)
-        highest = max(highest, key if has_error else -_MAGNITUDE)
-        scored += has_error
+        error, has_error = errors[i], errors[i] == errors[i]
+        low, high = lesser(low, error if has_error else np.inf), greater(high, error if has_error else -np.inf)
+        total, scored = plus(total, abs(error) if has_error else 0.0), scored + has_error
+        above_first += abs(error) > HISTOGRAM_EDGES[0]
+        above_second += abs(error) > HISTOGRAM_EDGES[1]
     if not scored:
         return 0.0
-    low, high = double_from_bits(_ordered(lowest)), double_from_bits(_ordered(highest))
-    peak: float = max(-low, high)
+    return note_errors(row, worst, worst_at, start, errors, (low, high, total), (scored, above_first, above_second))
+
+
+@compiled
+def note_errors(
+    row: Any,
+    worst: Array,
+    worst_at: Array,
+    start: int,
+    errors: Array,
+    figures: tuple[float, float, float],
+    counts: tuple[int, int, int],
+) -> float:
+    """`figures`: the lowest error, the highest, the sum of magnitudes. `counts`: all, and above the first two edges."""
+    low, high, total = figures[0] + 0.0, figures[1] + 0.0, figures[2]
+    peak = max(-low, high)
     if low < row.low or high > row.high or start < max(row.low_at, row.high_at):
         note_range(row, low, start + _first_equal(errors, low), high, start + _first_equal(errors, high))
-    row.ulp_sum += _total(errors)
-    for bucket in range(len(HISTOGRAM_EDGES) + 1):
+    row.ulp_sum += total
+    row.histogram[0] += counts[0] - counts[1]
+    row.histogram[1] += counts[1] - counts[2]
+    scored = counts[2]
+    for bucket in range(2, len(HISTOGRAM_EDGES) + 1):
         above = 0
         if bucket < len(HISTOGRAM_EDGES) and peak > HISTOGRAM_EDGES[bucket]:
             edge = HISTOGRAM_EDGES[bucket]
@@ -118,7 +135,7 @@ def count_errors(row: Any, worst: Array, worst_at: Array, start: int, errors: Ar
         row.histogram[bucket] += scored - above
         scored = above
     if peak > HISTOGRAM_EDGES[FIRST_BUCKET_OVER_1 - 1]:
-        first, last = _extent_above(errors, HISTOGRAM_EDGES[FIRST_BUCKET_OVER_1 - 1])
+        first, last = extent_above(errors, HISTOGRAM_EDGES[FIRST_BUCKET_OVER_1 - 1])
         note_extent(row, OVER_1_ULP, start + first, start + last)
     if worst_at[-1] < 0 or peak > abs(worst[-1]) or (peak == abs(worst[-1]) and start < worst_at[-1]):
         backward = abs(errors[-1]) > abs(errors[0])  # else a growing error would enter the list at every input
@@ -129,6 +146,14 @@ def count_errors(row: Any, worst: Array, worst_at: Array, start: int, errors: Ar
     return peak
 
 
+@inlined
+def note_steps(row: Any, count: int, total: int, most: int, most_at: int) -> None:
+    row.outcomes[MISROUNDED] += count
+    row.steps_sum += total
+    if most > row.steps_max or (most == row.steps_max and most_at < row.steps_at):
+        row.steps_max, row.steps_at = most, most_at
+
+
 @compiled
 def count_steps(row: Any, start: int, steps: Array) -> int:
     """Counts the misrounded inputs, which are those with steps, and returns their number."""
@@ -136,11 +161,9 @@ def count_steps(row: Any, start: int, steps: Array) -> int:
     for i in range(steps.size):
         total, most, count = total + steps[i], max(most, steps[i]), count + (steps[i] != 0)
     if count:
-        row.outcomes[MISROUNDED] += count
-        row.steps_sum += total
-        if most > row.steps_max or (most == row.steps_max and start < row.steps_at):
-            row.steps_max, row.steps_at = most, start + _first_equal(steps, most)
-        first, last = _extent_above(steps, 0)
+        may_lead = most > row.steps_max or (most == row.steps_max and start < row.steps_at)
+        note_steps(row, count, total, most, start + _first_equal(steps, most) if may_lead else row.steps_at)
+        first, last = extent_above(steps, 0)
         note_extent(row, MISROUNDED, start + first, start + last)
     return count
 

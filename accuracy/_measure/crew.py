@@ -63,14 +63,16 @@ class LocalCrew(Crew):
             yield from (measure_block(self.hosts[0], self.setup, index, max_guilty) for index in indices)
             return
         free: queue.SimpleQueue[Host] = queue.SimpleQueue()
+        checked: set[Host] = set()
         for host in self.hosts:
             free.put(host)
 
         def measure(index: int) -> Tables:
             host = free.get()
             try:
-                if host.call("digest") != self.setup.digest:
+                if host not in checked and host.call("digest") != self.setup.digest:
                     raise changed_midway()
+                checked.add(host)
                 return measure_block(host, self.setup, index, max_guilty)
             finally:
                 free.put(host)

@@ -10,9 +10,11 @@ import tempfile
 import threading
 from collections.abc import Sequence
 from multiprocessing.connection import Connection
+from pathlib import Path
 from typing import Any
 
 import cloudpickle
+import numpy as np
 
 from accuracy._measure.inputs import Stretch
 from accuracy._measure.job import Job, Setup
@@ -59,6 +61,8 @@ class Process:
         # Its temporary files go here, since a killed process cannot remove them.
         self.scratch = tempfile.TemporaryDirectory(prefix="accuracy-", ignore_cleanup_errors=True)
         environment = _WORKER_DEFAULTS | dict(os.environ) | {"TMPDIR": self.scratch.name}
+        # Where it notes the positions in its current call; a message for each call would cost a tenth of the time.
+        self.positions = np.memmap(Path(self.scratch.name, "positions"), np.int64, "w+", shape=2)
         ours, theirs = socket.socketpair()
         lifeline, self.lifeline = os.pipe()
         self.child = subprocess.Popen(
@@ -141,10 +145,11 @@ class WorkerHost(Host):
 
     def _ask(self, method: str, arguments: Sequence[Any]) -> Any:
         assert self.process is not None
+        positions = self.process.positions
+        positions[:] = 0
         try:
             self.process.connection.send((method, arguments))
-            while (answer := self.process.connection.recv())[0] == "progress":
-                self.progress = answer[1]
+            answer = self.process.connection.recv()
         except (EOFError, ConnectionError):
             with contextlib.suppress(subprocess.TimeoutExpired):
                 self.process.child.wait(1)
@@ -152,6 +157,8 @@ class WorkerHost(Host):
         except BaseException:  # interrupted, so the answer would reach the wrong call
             self._end()
             raise
+        finally:
+            self.progress = (int(positions[0]), int(positions[1])) if positions[1] else None
         if answer[0] == "raise":
             raise answer[1]
         return answer[1]

@@ -14,6 +14,7 @@ from accuracy._support.errors import InputError
 Stretch = tuple[int, int]
 """From start up to stop."""
 _MOST_BINS = 4096
+_ROW = np.arange(1 << 13, dtype=np.uint32)
 
 
 class Inputs:
@@ -60,7 +61,9 @@ class Span(Inputs):
         self.is_complete = self.size == 1 << format.width
 
     def operands(self, start: int, stop: int) -> list[Array]:
-        return [np.arange(start, stop, dtype=np.uint32).astype(self.format.bits_dtype, copy=False)]
+        if (stop - start) % _ROW.size or self.format.width < 32:
+            return [np.arange(start, stop, dtype=np.uint32).astype(self.format.bits_dtype, copy=False)]
+        return [(np.arange(start, stop, _ROW.size, np.uint32)[:, None] + _ROW).ravel()]  # several times faster
 
     def at(self, positions: Array) -> list[Array]:
         return [positions.astype(self.format.bits_dtype)]

@@ -11,16 +11,25 @@ import numpy as np
 from accuracy._formats import FP32
 from accuracy._formats.compiled import binade_of, decode_one, encode_one, power_of_two
 from accuracy._measure.classify import TIGHT
-from accuracy._measure.counting import count_errors, count_steps, note_range, offer
-from accuracy._measure.tables import CORRECT, HISTOGRAM_EDGES
+from accuracy._measure.counting import (
+    count_steps,
+    extent_above,
+    note_errors,
+    note_extent,
+    note_range,
+    note_steps,
+    offer,
+)
+from accuracy._measure.tables import CORRECT, HISTOGRAM_EDGES, MISROUNDED
 from accuracy._references.taylor import DEGREE
 from accuracy._support.arrays import Array
-from accuracy._support.jit import compiled, double_bits, double_from_bits, fma, inlined
+from accuracy._support.jit import compiled, double_bits, double_from_bits, fma, greater, inlined, lesser, plus
 
 TILE_BITS = 11
 TILE = 1 << TILE_BITS
 _LAYOUT = FP32.layout
 _TILE_DEGREE = 4
+_POSITIONS = np.arange(TILE) * (2 / TILE) - 1
 _LOWEST, _HIGHEST = 2.0**23, 2.0**24
 _EVALUATION_ERROR = 2.0**-27  # in ULP: Horner's rule and the subtraction, on numbers below 2^24
 
@@ -92,30 +101,38 @@ def _smooth_tile(
     scale, sign = power_of_two(23 - binade), 1.0 if terms[0] > 0 else -1.0
     least, most = (abs(terms[0]) - swing) * scale, (abs(terms[0]) + swing) * scale
     bound = bound * scale + _EVALUATION_ERROR
-    if not (bound <= TIGHT and least > (1.0 if binade == -126 else _LOWEST) and most < _HIGHEST - 1):
+    lowest, highest = 1.0 if binade == -126 else _LOWEST, _HIGHEST - 1 if binade == 127 else _HIGHEST
+    if not (bound <= TIGHT and least > lowest and most < highest):
         return False
     # Within the binade, an output's bits less `base` are its magnitude in ULP.
     base = np.int64((binade + 126) << 23 | (0 if sign > 0 else 1 << 31))
     c0, c1, c2, c3, c4 = terms[0] * scale, terms[1] * scale, terms[2] * scale, terms[3] * scale, terms[4] * scale
-    smallest, largest, nearest_tie, peak_bits = 1 << 40, -(1 << 40), 0, 0
+    low, high, total, nearest_tie, above_quarter, misrounded = np.inf, -np.inf, 0.0, 0.0, 0, 0
     for i in range(TILE):
-        u = np.int32(i) * (2 / TILE) - 1
-        magnitude: Any = np.int64(outputs[i]) - base
-        error = sign * np.int32(magnitude) - fma(fma(fma(fma(c4, u, c3), u, c2), u, c1), u, c0)
-        whole = np.rint(error)
-        errors[i], steps[i] = error, double_bits(abs(whole) + 2.0**52) & 0xFFFFFFFF
-        smallest, largest = min(smallest, magnitude), max(largest, magnitude)
-        nearest_tie = max(nearest_tie, double_bits(abs(error - whole)))
-        peak_bits = max(peak_bits, double_bits(abs(error)))
-    peak = double_from_bits(peak_bits)
-    if smallest < (1 if binade == -126 else 1 << 23) or largest >= 1 << 24:
+        u = _POSITIONS[i]
+        error = fma(sign, np.float64(np.int32(outputs[i] - base)), -fma(fma(fma(fma(c4, u, c3), u, c2), u, c1), u, c0))
+        errors[i] = error
+        low, high, total = lesser(low, error), greater(high, error), plus(total, abs(error))
+        nearest_tie = greater(nearest_tie, abs(error - np.rint(error)))
+        above_quarter += abs(error) > HISTOGRAM_EDGES[0]
+        misrounded += abs(error) > 0.5
+    peak = max(-low, high)
+    if least - peak < lowest - 0.9 or most + peak > highest + 0.9:  # an output may lie in another binade
         return False
-    if 0.5 - double_from_bits(nearest_tie) <= bound or peak > ceiling:
+    if 0.5 - nearest_tie <= bound or peak > ceiling:
         return False
-    if peak > 0.5 and start >> 23 & 0xFF == 0:  # flushing the subnormal input may explain it
+    if misrounded and start >> 23 & 0xFF == 0:  # flushing the subnormal input may explain it
         return False
-    count_errors(row, worst, worst_at, start, errors)
-    row.outcomes[CORRECT] += TILE - (count_steps(row, start, steps) if peak > 0.5 else 0)
+    note_errors(row, worst, worst_at, start, errors, (low, high, total), (TILE, above_quarter, misrounded))
+    row.outcomes[CORRECT] += TILE - misrounded
+    if peak > 1.5:
+        for i in range(TILE):
+            steps[i] = double_bits(abs(errors[i]) + 2.0**52) & 0xFFFFFFFF
+        count_steps(row, start, steps)
+    elif misrounded:
+        first, last = extent_above(errors, 0.5)
+        note_steps(row, misrounded, misrounded, 1, start + first)
+        note_extent(row, MISROUNDED, start + first, start + last)
     if peak > most * 2.0**-45:
         row.abs_max = max(row.abs_max, peak / scale)
         if peak > row.rel_max * least:

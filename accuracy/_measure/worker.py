@@ -22,11 +22,14 @@ def _die_with_parent(lifeline: int) -> None:
 
 
 def serve(connection: Connection) -> None:
+    import numpy as np
+
     from accuracy._measure.bench import Bench
     from accuracy._support.errors import InputError, KernelError
     from accuracy._support.float_mode import current_mode, same_mode
     from accuracy._support.loading import forget_user_modules
 
+    positions = np.memmap(Path(os.environ["TMPDIR"], "positions"), np.int64, "r+").view(np.ndarray)
     bench: Any = None
     mode = current_mode()
     while True:
@@ -37,7 +40,7 @@ def serve(connection: Connection) -> None:
                 forget_user_modules()
                 signal.alarm(_LOAD_SECONDS)
                 job = pickle.loads(pickled_job)
-                bench = Bench(job, lambda stretch: connection.send(("progress", stretch)), supervised=True)
+                bench = Bench(job, lambda stretch: positions.put((0, 1), stretch or 0), supervised=True)
                 signal.alarm(0)
                 answer: tuple[str, Any] = ("done", (bench.setup, same_mode(mode, current_mode())))
             else:

@@ -7,7 +7,7 @@ import numpy as np
 
 from accuracy._references.arbiter import context
 from accuracy._support.arrays import Array
-from accuracy._support.jit import compiled, double_bits, double_from_bits
+from accuracy._support.jit import compiled, double_bits, double_from_bits, inlined
 
 _SINE = tuple((-1) ** k / math.factorial(2 * k + 1) for k in range(8, 0, -1))
 _COSINE = tuple((-1) ** k / math.factorial(2 * k) for k in range(8, 0, -1))
@@ -26,6 +26,17 @@ def _quarter_turns() -> Array:
     return np.ldexp(np.array(parts, dtype=np.float64), -120).ravel()
 
 
+@inlined
+def near_zero_sine_and_cosine(angle: float) -> tuple[float, float]:
+    """Up to pi/4."""
+    square = angle * angle
+    odd_part = even_part = 0.0
+    for k in range(8):
+        odd_part = odd_part * square + _SINE[k]
+        even_part = even_part * square + _COSINE[k]
+    return angle + angle * square * odd_part, 1 + square * even_part
+
+
 @compiled
 def _evaluate(x: Array, turns: Array) -> tuple[Array, Array]:
     sines, cosines = np.empty(x.size), np.empty(x.size)
@@ -40,12 +51,7 @@ def _evaluate(x: Array, turns: Array) -> tuple[Array, Array]:
         whole = np.rint(first + second)
         angle = (((first - whole) + second) + significand * table[np.uint64(row + 2)]) * (math.pi / 2)
         angle = magnitude if magnitude < 0.5 else angle
-        square = angle * angle
-        odd_part = even_part = 0.0
-        for k in range(8):
-            odd_part = odd_part * square + _SINE[k]
-            even_part = even_part * square + _COSINE[k]
-        near_sine, near_cosine = angle + angle * square * odd_part, 1 + square * even_part
+        near_sine, near_cosine = near_zero_sine_and_cosine(angle)
         quadrant = double_bits(whole + 2.0**52)
         sine, cosine = (near_cosine, -near_sine) if quadrant & 1 else (near_sine, near_cosine)
         sines[i] = -sine if ((quadrant & 2) != 0) != (double_bits(x[i]) < 0) else sine

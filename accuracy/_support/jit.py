@@ -9,21 +9,20 @@ from llvmlite import binding as llvm
 from numba import types
 from numba.extending import intrinsic
 
+from accuracy._support.jit_cache import Cache
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def compiled(function: Function) -> Function:
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=False)(function))
+    dispatcher = numba.njit(nogil=True, error_model="numpy", fastmath=False)(function)
+    dispatcher._cache = Cache(function)
+    return cast(Function, dispatcher)
 
 
 def inlined(function: Function) -> Function:
     """For a scalar helper, which must vanish into the loop that calls it or that loop is not vectorised."""
     return cast(Function, numba.njit(forceinline=True, error_model="numpy", fastmath=False)(function))
-
-
-def reordered(function: Function) -> Function:
-    """For a float sum, which vectorises only if its terms may be regrouped."""
-    return cast(Function, numba.njit(error_model="numpy", fastmath={"reassoc"})(function))
 
 
 @contextmanager
@@ -49,6 +48,23 @@ def _fma(_context: Any, kind: Any, _factor: Any, _addend: Any) -> Any:
     return kind(kind, kind, kind), lambda _, builder, __, args: builder.fma(*args)
 
 
+def _reduction(operation: Callable[..., Any]) -> Callable[[Any, Any], Any]:
+    """For numbers that are never NaN, in any order: only so does a float sum, minimum or maximum vectorise."""
+
+    def typed(_context: Any, kind: Any, _other: Any) -> Any:
+        return kind(kind, kind), lambda _, builder, __, args: operation(builder, *args, ("reassoc", "nnan", "nsz"))
+
+    return cast(Callable[[Any, Any], Any], intrinsic(typed))
+
+
+def _choosing(comparison: str) -> Callable[..., Any]:
+    return lambda builder, a, b, flags: builder.select(
+        builder.fcmp_ordered(comparison, a, b, flags=flags), a, b, flags=flags
+    )
+
+
+plus = _reduction(lambda builder, a, b, flags: builder.fadd(a, b, flags=flags))
+lesser, greater = _reduction(_choosing("<")), _reduction(_choosing(">"))
 double_bits = _reinterpret(types.float64, types.int64)
 double_from_bits = _reinterpret(types.int64, types.float64)
 single_bits = _reinterpret(types.float32, types.int32)

@@ -16,7 +16,6 @@ import platformdirs
 from accuracy._formats import BF16, FP32, ROUNDING_MODES, Format
 from accuracy._support.arrays import Array
 from accuracy._support.files import write_text
-from accuracy._support.loading import PACKAGE, digest_files
 from accuracy.emulation._eager import evaluate
 from accuracy.emulation._graph import BOOL, HARD, INT, OVERRUN, STUCK, Graph, Loop, Node
 
@@ -26,7 +25,6 @@ from accuracy._formats.compiled import decode_one, encode_one
 from accuracy._support.jit import compiled, fma, single_bits, single_from_bits
 from accuracy.emulation._primitives import is_hard, log, narrow, odd_fma, same, to_int, to_integer
 """
-_INLINED_FILES = ("_formats/compiled.py", "_support/jit.py", "emulation/_primitives.py")
 _EXPRESSIONS = {
     "add": "{0} + {1}",
     "sub": "{0} - {1}",
@@ -76,8 +74,7 @@ def compile_graph(graph: Graph, format: Format) -> Callable[[Sequence[Array]], t
 
 @cache
 def _load(source: str) -> Any:
-    # Numba caches only code that lives in a file, and does not notice changes to the functions that it inlines.
-    digest = hashlib.sha256((source + digest_files(PACKAGE / name for name in _INLINED_FILES)).encode()).hexdigest()
+    digest = hashlib.sha256(source.encode()).hexdigest()  # Numba caches only code that lives in a file
     folder = Path(os.environ.get("ACCURACY_CACHE") or platformdirs.user_cache_dir("kernel-accuracy"))
     path = folder / f"model_{digest[:32]}.py"
     if not path.exists():

@@ -30,8 +30,6 @@ _DIGAMMA_ZEROS = (
     *(1.4616321449683623, -0.5040830082644554, -1.5734984731623905, -2.6107208684441446, -3.635293366436901),
     *(-4.653237761743142, -5.667162441556886, -6.678418213073427, -7.687788325031626, -8.695764163816401),
 )
-# Bernoulli's B(2k) / 2k, from k = 9 down.
-_DIGAMMA_SERIES = (43867 / 14364, -3617 / 8160, 1 / 12, -691 / 32760, 1 / 132, -1 / 240, 1 / 252, -1 / 120, 1 / 12)
 _LGAMMA_ZEROS = (1, 2, -2.4570247382208006, -2.7476826467274127, -3.14358088834998, -3.955294284858598)
 
 
@@ -43,18 +41,11 @@ def _is_pole(x: Array) -> Array:
     return np.asarray((x < 0) & (x == np.floor(x)))
 
 
-def _large_digamma(x: Array) -> Array:
-    """From 8.9 up, by the asymptotic series, whose first omitted term is below 2^-54: several times SciPy's speed."""
-    v = 1 / x
-    terms = math.ceil(27 / math.log2(x.min()))
-    return np.asarray(np.log(x) - v * (0.5 + v * np.polyval(_DIGAMMA_SERIES[-terms:], v * v)))
-
-
 def _digamma_screen(x: Array) -> Estimate:
-    if x.size > 1 and x.min() > _ALL_INTEGERS and x.max() <= _SPARSE_POLES[0]:
-        right, reduced = _large_digamma(1 - x), x - np.rint(x)
-        cotangent = np.pi / np.tan(np.pi * reduced)
-        return np.where(reduced == 0, np.nan, right - cotangent), (right + np.abs(cotangent) + 1) * LIBRARY_ERROR
+    if x.size > 1 and x.max() <= _SPARSE_POLES[0] and x.min() > _ALL_INTEGERS:
+        from accuracy._references.reflection import reflected_digamma
+
+        return reflected_digamma(x, LIBRARY_ERROR)
     negative = x < 0
     right = scipy_special().digamma(np.where(negative, 1 - x, x))
     # Reducing before multiplying by pi is exact; near the zeros the two terms cancel, so the bound is absolute.

@@ -1,0 +1,152 @@
+"""The benchmark. Commands are timed as whole processes, with warm caches; a time is the best of a few runs."""
+
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import psutil
+
+import accuracy
+
+C_LOOP = """
+#include <math.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+int main(void) {
+    double worst = 0;
+    for (uint64_t chunk = 0; chunk < 1ull << 32; chunk += 16 << 14)
+        for (uint64_t at = chunk; at < chunk + (1 << 14); at++) {
+            uint32_t bits = at;
+            float x;
+            memcpy(&x, &bits, 4);
+            float y = logf(x);
+            double exact = log(x), ulp;
+            if (!isfinite(exact)) continue;
+            uint64_t field;
+            memcpy(&field, &exact, 8);
+            field = (2046 + 23 - (field >> 52 & 0x7ff)) << 52;
+            memcpy(&ulp, &field, 8);
+            double error = fabs(y - exact) * ulp;
+            if (exact != 0 && error > worst) worst = error;
+        }
+    printf("%g\\n", worst);
+}
+"""
+SPREAD = 16  # a baseline is timed on every sixteenth chunk
+
+# A real kernel for each reference. NumPy's function of the same name, unless it is listed here.
+KERNELS = {
+    **{name: f"torch:{name}" for name in ("rsqrt", "erf", "erfc", "erfinv", "sigmoid", "digamma")},
+    **{name: f"torch.nn.functional:{name}" for name in ("silu", "softplus", "gelu")},
+    "gelu_tanh": "torch.nn.functional:gelu --param approximate=tanh",
+    "lgamma": "jax.lax:lgamma",
+    "gamma": "jax.scipy.special:gamma",
+    "round": "libm.so.6:roundf",
+    "identity": "numpy:positive",
+}
+SEVERAL_OPERANDS = ("add", "sub", "mul", "div", "pow", "atan2", "max", "min", "fma")
+
+
+def timed(work, repeats=3):
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def command(line, folder):
+    return subprocess.run(["accuracy", *line.split()], cwd=folder, check=True, capture_output=True, text=True).stdout
+
+
+def show(what, figure, aim=""):
+    print(f"{what:<62}{figure:>14}  {aim and f'(aim: {aim})'}", flush=True)
+
+
+def small(folder):
+    for kernel, format in (("ascend.digamma", "fp16"), ("ascend.floor", "bf16"), ("numpy:log", "fp16")):
+        seconds = timed(lambda: accuracy.sweep(kernel, format), 4)  # noqa: B023
+        show(f"{kernel} {format}, through the API", f"{seconds:.3f} s", "0.2 s")
+        seconds = timed(lambda: command(f"sweep {kernel} --format {format}", folder))  # noqa: B023
+        show(f"{kernel} {format}, as a command", f"{seconds:.2f} s", "2 s")
+    show("accuracy --help", f"{timed(lambda: command('--help', folder)):.2f} s", "0.5 s")
+    kernels = [*(f"ascend.{name}" for name in ("digamma", "sin", "cos", "tan", "log")), "ascend.log_golden"]
+    kernels += [f"numpy:{name}" for name in ("exp", "log2", "tanh", "sqrt")]
+    suite = "".join(f'[[sweep]]\nkernel = "{kernel}"\nformats = ["fp16", "bf16"]\n' for kernel in kernels)
+    (folder / "suite.toml").write_text(suite)
+    command("check suite.toml --baseline baseline --update", folder)
+    seconds = timed(lambda: command("check suite.toml --baseline baseline -o gate", folder), 2)
+    show("a gate of twenty 16-bit sweeps, with plots", f"{seconds:.1f} s", "15 s")
+
+
+def usual_script(name):
+    import torch
+
+    torch.set_num_threads(1)
+    function, worst = getattr(torch, name), 0.0
+    with np.errstate(all="ignore"):
+        for start in range(0, 1 << 32, SPREAD << 14):
+            x = torch.from_numpy(np.arange(start, start + (1 << 14), dtype=np.uint32).view(np.float32))
+            y, golden = function(x).numpy(), function(x.double()).numpy()
+            errors = np.abs(y - golden) / np.spacing(np.abs(golden).astype(np.float32))
+            worst = max(worst, errors[np.isfinite(errors)].max(initial=0))
+
+
+def peak_memory(line, folder):
+    """Of the command and its workers together."""
+    process, peak = psutil.Popen(["accuracy", *line.split()], cwd=folder, stdout=subprocess.DEVNULL), 0
+    while process.poll() is None:
+        family = psutil.process_iter(["ppid", "memory_info"])
+        ours = [each.info["memory_info"] for each in family if process.pid in (each.pid, each.info["ppid"])]
+        peak = max(peak, sum(memory.rss for memory in ours if memory))
+        time.sleep(0.2)
+    return peak
+
+
+def full(folder):
+    subprocess.run(["cc", "-O2", "-x", "c", "-", "-o", "loop", "-lm"], input=C_LOOP, text=True, cwd=folder, check=True)
+    loop = SPREAD * timed(lambda: subprocess.run([folder / "loop"], check=True, capture_output=True), 2)
+    for kernel, function, aim in (("numpy:log", "log", 15), ("ascend.digamma", "digamma", 10)):
+        line = f"sweep {kernel} --format fp32 -o full.run"
+        memory = peak_memory(line, folder)
+        two, one = (timed(lambda: command(f"{line} --workers {count}", folder), 2) for count in (2, 1))  # noqa: B023
+        usual = SPREAD * timed(lambda: usual_script(function), 2)  # noqa: B023
+        show(f"{kernel}, all of fp32, two workers", f"{two:.1f} s")
+        show(f"  against the usual script on torch.{function} ({usual:.0f} s)", f"{usual / two:.1f} times", f"{aim}")
+        if function == "log":
+            show(f"  against the C loop ({loop:.0f} s)", f"{loop / two:.1f} times", "5")
+        show(f"  against one worker ({one:.1f} s)", f"{one / two:.2f} times", "1.7")
+        show("  memory", f"{memory / 2**20:.0f} MiB", "1024 MiB")
+
+
+def references(folder, names=()):
+    for name in names or sorted(set(accuracy.list()["references"]) - set(SEVERAL_OPERANDS)):
+        kernel = KERNELS.get(name, f"numpy:{name}")
+        command(f"sweep {kernel} --format fp32 --ref {name} --range 0.5 1", folder)
+        start = time.perf_counter()
+        run = json.loads(command(f"sweep {kernel} --format fp32 --ref {name} --json", folder))
+        seconds, undecided = time.perf_counter() - start, run["outcomes"]["undecided"]
+        what = f"{name} ({kernel.split()[0]}): {run['arbitrated']:,} to mpmath, {undecided} undecided"
+        show(what, f"{seconds:.1f} s", "30 s, 42,949 inputs")
+
+
+def report(folder):
+    show("accuracy report", f"{timed(lambda: command('report', folder), 2):.0f} s", "120 s")
+    show("  index.html", f"{(folder / 'reports/index.html').stat().st_size / 1e6:.1f} MB", "10 MB")
+
+
+def main():
+    parts = {part.__name__: part for part in (small, full, references, report)}
+    with tempfile.TemporaryDirectory() as folder:
+        for name in sys.argv[1:] or parts:
+            parts[name](Path(folder)) if name in parts else references(Path(folder), [name])
+
+
+if __name__ == "__main__":
+    main()
