@@ -63,7 +63,7 @@ class Span(Inputs):
     def operands(self, start: int, stop: int) -> list[Array]:
         if (stop - start) % _ROW.size or self.format.width < 32:
             return [np.arange(start, stop, dtype=np.uint32).astype(self.format.bits_dtype, copy=False)]
-        return [(np.arange(start, stop, _ROW.size, np.uint32)[:, None] + _ROW).ravel()]  # several times faster
+        return [(np.arange(start, stop, _ROW.size, dtype=np.uint32)[:, None] + _ROW).ravel()]  # faster
 
     def at(self, positions: Array) -> list[Array]:
         return [positions.astype(self.format.bits_dtype)]
