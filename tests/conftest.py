@@ -1,0 +1,73 @@
+import contextvars
+import json
+import logging
+import os
+import shlex
+import signal
+import sys
+from typing import NamedTuple
+
+import pytest
+from hypothesis import settings
+
+from accuracy._cli.main import main
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
+settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--slow", action="store_true", help="Also run the full fp32 sweeps and the fresh installs.")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--slow"):
+        config.hook.pytest_deselected(items=[item for item in items if "slow" in item.keywords])
+        items[:] = [item for item in items if "slow" not in item.keywords]
+
+
+def pytest_configure(config):
+    os.environ.setdefault("ACCURACY_CACHE", str(config.rootpath / ".pytest_cache" / "models"))
+    os.environ.pop("GITHUB_STEP_SUMMARY", None)
+    os.environ["MPLBACKEND"] = "agg"
+
+
+@pytest.fixture(autouse=True)
+def in_own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+
+
+class Done(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out, parse_constant=pytest.fail)
+
+
+@pytest.fixture
+def cli(capfd, monkeypatch):
+    """Runs a command line in this process, which spares a second of imports, and checks its exit status."""
+    log = logging.getLogger("accuracy")
+
+    def run(line, status=0):
+        monkeypatch.setattr(sys, "argv", ["accuracy", *shlex.split(line)])
+        capfd.readouterr()
+        handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
+        try:
+            with pytest.raises(SystemExit) as stop:
+                contextvars.copy_context().run(main)
+        finally:
+            log.handlers.clear()
+            log.propagate = True
+            for number, handler in handlers.items():
+                signal.signal(number, handler)
+        done = Done(stop.value.code, *capfd.readouterr())
+        assert done.status == status, done.out + done.err
+        assert "Traceback" not in done.err
+        return done
+
+    return run

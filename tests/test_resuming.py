@@ -1,0 +1,134 @@
+"""Interrupted sweeps, on one machine and on a cluster."""
+
+import errno
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+from helpers import results, start, wait_until, write
+
+import accuracy
+from accuracy._runs import storage
+
+# Of its nine blocks, those from 1.5 on wait for as long as the file `hold` exists.
+KERNEL = """
+    import os, pathlib, time
+    import numpy as np
+    from helper import NUDGE
+
+    def kernel(x, folder):
+        while x[0] >= 1.5 and pathlib.Path(folder, "hold").exists():
+            pathlib.Path(folder, "waiting", str(os.getppid())).touch()
+            time.sleep(0.02)
+        return np.sqrt(x) + np.float32(NUDGE)
+"""
+
+
+@pytest.fixture
+def words(tmp_path):
+    write("k.py", KERNEL), write("helper.py", "NUDGE = 1e-7")
+    Path("waiting").mkdir()
+    return f"sweep k.py:kernel --format fp32 --ref sqrt --range 1 2 --param folder={tmp_path} --timeout 500".split()
+
+
+def interrupted(words, number):
+    Path("hold").touch()
+    command = start(*words, "-o", "a.run")
+    wait_until(lambda: Path("a.run").exists() and any(Path("waiting").iterdir()))
+    command.send_signal(number)
+    command.communicate()
+    Path("hold").unlink()
+    return accuracy.load("a.run")
+
+
+def assert_equals_a_fresh_run(cli, words):
+    cli(" ".join([*words, "-o fresh.run --workers 1"]))
+    assert results(accuracy.load("a.run")) == results(accuracy.load("fresh.run"))
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
+def test_the_same_command_continues(cli, words, number):
+    partial = interrupted(words, number)
+    assert not partial.complete
+    assert "partial run" in str(partial)
+    assert "Resuming" in cli(" ".join([*words, "-o a.run"])).err
+    assert_equals_a_fresh_run(cli, words)
+    assert not list(Path().glob(".a.run*"))
+
+
+@pytest.mark.parametrize("change", ["helper", "range"])
+def test_old_blocks_are_not_mixed_in(cli, words, change):
+    interrupted(words, signal.SIGINT)
+    if change == "helper":
+        write("helper.py", "NUDGE = 3e-7")
+    else:
+        words[words.index("2")] = "1.9"
+    assert "Starting over" in cli(" ".join([*words, "-o a.run"])).err
+    assert_equals_a_fresh_run(cli, words)
+
+
+def test_a_full_disk_leaves_the_last_save_whole(cli, words, monkeypatch):
+    flush, saves = os.fsync, []
+
+    def filling(descriptor):
+        saves.append(descriptor)
+        if len(saves) > 1:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+        flush(descriptor)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", filling)
+        assert "a.run: No space left" in cli(" ".join([*words, "-o a.run"]), 2).err
+    assert "Resuming" in cli(" ".join([*words, "-o a.run"])).err
+    assert_equals_a_fresh_run(cli, words)
+
+
+def test_a_second_process_is_kept_away():
+    with storage.claimed(Path("a.run")):
+        command = start("sweep", "ascend.log", "--format", "fp16", "-o", "a.run")
+        assert "another sweep is writing" in command.communicate()[1]
+    assert command.returncode == 2
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    """A scheduler and two workers on loopback, in a folder where the kernel's files are not."""
+    home = tmp_path / "cluster"
+    home.mkdir()
+
+    def dask(*arguments):
+        line = [sys.executable, "-m", "dask", *arguments, "--host", "127.0.0.1", "--scheduler-file", "scheduler.json"]
+        quiet = ["--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+        return psutil.Popen([*line, *quiet], cwd=home, stderr=subprocess.DEVNULL)
+
+    processes = [dask("scheduler", "--port", "0"), *(dask("worker", "--nthreads", "1", "--no-nanny") for _ in range(2))]
+    try:
+        from distributed import Client
+
+        with Client(scheduler_file=home / "scheduler.json", timeout=120) as client:
+            client.wait_for_workers(2, timeout=120)
+            address = client.scheduler.address
+        yield address, processes[1:]
+    finally:
+        for process in processes:
+            process.kill(), process.wait()
+
+
+def test_a_cluster_that_loses_a_worker_counts_each_input_once(cli, words, cluster):
+    address, workers = cluster
+    Path("hold").touch()
+    command = start(*words, "--scheduler", address, "-o", "a.run")
+    victim = int(wait_until(lambda: command.poll() is not None or list(Path("waiting").iterdir()))[0].name)
+    next(worker for worker in workers if worker.pid == victim).kill()
+    Path("k.py").rename("away.py")
+    Path("hold").unlink()
+    assert command.wait() == 0, command.communicate()[1]
+    Path("away.py").rename("k.py")
+    assert_equals_a_fresh_run(cli, words)
+
+    on_cluster, here = (accuracy.sweep("ascend.digamma", "fp32", range=(1, 2), scheduler=at) for at in (address, None))
+    assert results(on_cluster) == results(here)
