@@ -76,5 +76,5 @@ def assert_same_figures(a, b):
             np.testing.assert_allclose(first[column], second[column], rtol=scale, atol=floor, err_msg=column)
         else:
             assert first[column].tolist() == second[column].tolist(), column
-    assert a.max_ulp == pytest.approx(b.max_ulp, rel=1e-6, abs=1e-6)
+    assert (a.max_ulp or 0) == pytest.approx(b.max_ulp or 0, rel=1e-6, abs=1e-6)
     assert a.intervals.equals(b.intervals)

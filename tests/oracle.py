@@ -1,5 +1,6 @@
 """MPFR's view of every reference, and the plainest scorer. Nothing here comes from the package."""
 
+import functools
 import math
 
 import gmpy2
@@ -52,6 +53,11 @@ def _erfc(x):
     return gmpy2.erfc(min(max(x, -30), 30) if gmpy2.is_finite(x) else x)  # MPFR is slow beyond, and nothing changes
 
 
+@functools.cache
+def _normal_cdf(x):
+    return gmpy2.erfc(-x / gmpy2.sqrt(2)) / 2
+
+
 def _log(x, base=-1, scale=1, shift=0):
     base, scale, shift = (mpfr(float(np.float32(each))) for each in (base, scale, shift))
     argument = scale * x + shift if shift else scale * x
@@ -88,7 +94,7 @@ COMPOSED = {
     "sigmoid": _sigmoid,
     "silu": _gated(_sigmoid),
     "softplus": lambda x: x + gmpy2.log1p(gmpy2.exp(-x)) if x > 0 else gmpy2.log1p(gmpy2.exp(x)),
-    "gelu": _gated(lambda x: _erfc(-x / gmpy2.sqrt(2)) / 2),
+    "gelu": _gated(lambda x: _normal_cdf(min(max(x, -20), 20)) if gmpy2.is_finite(x) else gmpy2.erfc(-x) / 2),
     "gelu_tanh": _gated(lambda x: _sigmoid(gmpy2.sqrt(8 / gmpy2.const_pi()) * (x + mpfr("0.044715") * x**3))),
 }
 

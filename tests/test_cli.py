@@ -24,12 +24,25 @@ KERNELS = """
 def test_the_json_of_a_sweep(cli):
     found = cli("sweep ascend.digamma --format Half --json -o a.run").json
     wanted = {
-        **{"schema": 1, "name": "ascend.digamma", "kernel": "ascend.digamma", "ref": "digamma", "params": {}},
-        **{"source": "model", "target": "ascend-a2", "format": "fp16", "inputs": 65536, "unmeasured": 0},
-        **{"complete": True, "exhaustive": True, "over_1_ulp": 235},
+        "schema": 1,
+        "name": "ascend.digamma",
+        "kernel": "ascend.digamma",
+        "ref": "digamma",
+        "params": {},
+        "source": "model",
+        "target": "ascend-a2",
+        "format": "fp16",
+        "inputs": 65536,
+        "unmeasured": 0,
+        "complete": True,
+        "exhaustive": True,
+        "over_1_ulp": 235,
     }
     assert {key: found[key] for key in wanted} == wanted
-    assert " ".join(found["outcomes"]) == "correct misrounded wrong_zero_sign wrong_nan wrong_inf no_result excused undecided"
+    assert (
+        " ".join(found["outcomes"])
+        == "correct misrounded wrong_zero_sign wrong_nan wrong_inf no_result excused undecided"
+    )
     assert found["worst"][0].items() >= {"x_bits": "0x3dd9", "y_bits": "0x0b8e"}.items()
     assert found["environment"].keys() >= {"accuracy", "numpy", "mpmath", "cpu_features"}
     assert accuracy.load("a.run").to_dict() == found
@@ -142,7 +155,9 @@ def test_list(cli):
 
 
 def test_help_has_examples_and_imports_nothing_heavy():
-    done = subprocess.run([sys.executable, "-X", "importtime", "-m", "accuracy", "sweep", "--help"], capture_output=True)
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "accuracy", "sweep", "--help"], capture_output=True
+    )
     assert b"accuracy sweep ascend.digamma" in done.stdout
     assert b"numpy" not in done.stderr
 

@@ -22,13 +22,17 @@ def test_no_result_differs_from_any_result():
 
 
 def test_large_runs_are_compared_in_blocks():
-    runs = [accuracy.sweep(planted(np.sqrt, each), "fp32", ref="sqrt", range=(1, 1.4)) for each in ({}, {0x3F812345: 0})]
+    runs = [
+        accuracy.sweep(planted(np.sqrt, each), "fp32", ref="sqrt", range=(1, 1.4)) for each in ({}, {0x3F812345: 0})
+    ]
     found = accuracy.compare(*runs)
     assert (found["unit"], found["differ"], found["nearer"]["a"]) == ("blocks", 1, 1)
     assert int(found["intervals"][0]["low_bits"], 16) <= 0x3F812345 <= int(found["intervals"][0]["high_bits"], 16)
 
 
-@pytest.mark.parametrize(("format", "bounds", "message"), [("bf16", (1, 2), "cannot be compared"), ("fp16", (3, 4), "common")])
+@pytest.mark.parametrize(
+    ("format", "bounds", "message"), [("bf16", (1, 2), "cannot be compared"), ("fp16", (3, 4), "common")]
+)
 def test_runs_that_cannot_be_compared(format, bounds, message):
     with pytest.raises(accuracy.InputError, match=message):
         accuracy.compare(accuracy.sweep(np.log, "fp16", range=(1, 2)), accuracy.sweep(np.log, format, range=bounds))

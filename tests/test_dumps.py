@@ -116,7 +116,10 @@ def test_two_operands(cli):
 
 def test_both_columns_in_one_file():
     write("both.csv", "x,y\n4,2\n9,3\n2.25,1.5\n16,5\n")
-    assert nonzero(accuracy.score("both.csv", "both.csv", "fp32", ref="sqrt").outcomes) == {"correct": 3, "misrounded": 1}
+    assert nonzero(accuracy.score("both.csv", "both.csv", "fp32", ref="sqrt").outcomes) == {
+        "correct": 3,
+        "misrounded": 1,
+    }
 
 
 X = np.linspace(1, 9, 21, dtype=np.float32)
@@ -166,7 +169,8 @@ def test_refusals_name_their_cause(name, save, message):
 
 
 @pytest.mark.parametrize(
-    ("format", "swapped", "hint"), [("bf16", True, "outputs have the other byte order"), ("fp16", False, "--format bf16")]
+    ("format", "swapped", "hint"),
+    [("bf16", True, "outputs have the other byte order"), ("fp16", False, "--format bf16")],
 )
 def test_a_likely_misreading_is_pointed_out(cli, format, swapped, hint):
     rows = accuracy.sweep("ascend.log", "bf16").outputs
@@ -178,7 +182,10 @@ def test_a_likely_misreading_is_pointed_out(cli, format, swapped, hint):
 
 
 def test_a_dump_in_a_suite_reaches_the_gate(cli):
-    write("npu/suite.toml", '[[sweep]]\noutputs = "y.bin"\ninputs = "x.bin"\nref = "sqrt"\nformats = ["fp32"]\nmax_ulp = 1')
+    write(
+        "npu/suite.toml",
+        '[[sweep]]\noutputs = "y.bin"\ninputs = "x.bin"\nref = "sqrt"\nformats = ["fp32"]\nmax_ulp = 1',
+    )
     X.tofile("npu/x.bin"), np.sqrt(X).tofile("npu/y.bin")
     cli("check npu/suite.toml --baseline baseline --update")
     np.where(X == 9, np.nan, np.sqrt(X)).tofile("npu/y.bin")

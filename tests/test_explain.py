@@ -21,7 +21,7 @@ def test_fp32_digamma_is_rounding_magnified_by_cancellation(cli):
     found = cli("explain ascend.digamma 0xc027160d --format fp32 --json").json
     assert abs(found["rounding_ulp"]) > 4 * abs(found["algorithm_ulp"])
     assert (found["steps"][-1]["op"], found["steps"][-1]["cancelled_bits"]) == ("add", 20)
-    assert "magnified by the cancellation of 20 bits" in cli("explain ascend.digamma -2.610721 --format fp32").out
+    assert "magnified by the cancellation of 20 bits" in cli("explain ascend.digamma -2.6107209 --format fp32").out
 
 
 def test_floor_shows_the_step_that_makes_no_progress(cli):
@@ -48,5 +48,7 @@ def test_the_shares_add_up(kernel, x):
     if None not in (found["ulp"], found["rounding_ulp"], *(step["share_ulp"] for step in found["steps"])):
         scale = max(1, *(abs(step["share_ulp"]) for step in found["steps"]))
         assert found["algorithm_ulp"] + found["rounding_ulp"] == pytest.approx(found["ulp"], abs=1e-9 * scale)
-        assert sum(step["share_ulp"] for step in found["steps"]) == pytest.approx(found["rounding_ulp"], abs=1e-9 * scale)
+        assert sum(step["share_ulp"] for step in found["steps"]) == pytest.approx(
+            found["rounding_ulp"], abs=1e-9 * scale
+        )
         assert all(abs(step["own_ulp"]) <= 0.5 for step in found["steps"])

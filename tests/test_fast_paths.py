@@ -82,7 +82,8 @@ def test_any_number_of_workers_gives_the_same_run():
 
 
 @pytest.mark.parametrize(
-    ("kernel", "low"), [(np.sin, 2.0**-30), (np.tanh, 32), (np.expm1, 2.0**-24), (np.log1p, 2.0**-100), (np.exp, 2.0**-25)]
+    ("kernel", "low"),
+    [(np.sin, 2.0**-30), (np.tanh, 32), (np.expm1, 2.0**-24), (np.log1p, 2.0**-100), (np.exp, 2.0**-25)],
 )
 def test_binades_beside_a_tie_or_a_power_of_two_stay_out_of_mpmath(kernel, low):
     run = accuracy.sweep(kernel, "fp32", range=(low, low * 1.49))

@@ -4,6 +4,7 @@ import json
 import os
 import xml.etree.ElementTree as ET
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -147,9 +148,8 @@ def test_an_update_rewrites_only_what_changed(baseline):
 
 @pytest.mark.parametrize("writes", [0, 1])
 def test_an_interrupted_update_leaves_the_old_baseline_whole(baseline, monkeypatch, writes):
-    flushes = iter([os.fsync] * writes)
-    with monkeypatch.context() as patch, pytest.raises(StopIteration):
-        patch.setattr(os, "fsync", lambda descriptor: next(flushes)(descriptor))
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(os, "fsync", Mock(side_effect=[None] * writes + [KeyboardInterrupt]))
         accuracy.check(run_of(faults={0x3400: 0x3801}), baseline="baseline", update=True)
     verdict = accuracy.check(run_of(), baseline="baseline").to_dict()
     assert (verdict["passed"], verdict["notes"], verdict["sweeps"][0]["improvements"]) == (True, [], [])

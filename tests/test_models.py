@@ -105,7 +105,9 @@ def test_the_predicates_are_right(name):
 
 
 @pytest.mark.parametrize("format", ["fp16", "bf16"])
-@pytest.mark.parametrize("params", [{}, {"base": 10}, {"shift": 1e-6}, {"base": 2, "scale": 2.5, "shift": 0.75}], ids=str)
+@pytest.mark.parametrize(
+    "params", [{}, {"base": 10}, {"shift": 1e-6}, {"base": 2, "scale": 2.5, "shift": 0.75}], ids=str
+)
 def test_the_golden_is_fp32_library_arithmetic(params, format):
     x = oracle.values_of(oracle.patterns(format), format)
     with np.errstate(all="ignore"):

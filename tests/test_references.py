@@ -27,7 +27,9 @@ LOG_PARAMS = [
 UNARY = [(name, {}) for name in built_in() if find_reference(name)[0].arity == 1]
 UNARY += [("log", params) for params in LOG_PARAMS]
 SEVERAL = [name for name in built_in() if find_reference(name)[0].arity > 1]
-every_unary = pytest.mark.parametrize(("name", "params"), UNARY, ids=[f"{name}{params or ''}" for name, params in UNARY])
+every_unary = pytest.mark.parametrize(
+    ("name", "params"), UNARY, ids=[f"{name}{params or ''}" for name, params in UNARY]
+)
 
 
 def sample(reference, format, size):
@@ -41,7 +43,7 @@ def assert_estimates_hold(reference, columns, numbers):
     down = gmpy2.context(precision=25, round=gmpy2.RoundDown)
     for at, (value, bound, number) in enumerate(zip(values.tolist(), bounds.tolist(), numbers, strict=True)):
         where = [column[at] for column in columns]
-        if not 2.0**-155 < abs(number) < 2.0**129:  # every format overflows or underflows
+        if not 2.0**-155 < abs(number) < 2.0**128:  # every format overflows or underflows
             assert math.isnan(value) == gmpy2.is_nan(number), where
             continue
         assert abs(value - number) <= (bound or abs(number) * 2.0**-45), where

@@ -28,7 +28,9 @@ def test_the_mixed_tolerance_has_a_cap():
     assert passes("cann-mixed", lambda x: np.where(np.abs(x - 3) < 0.01, x + 0.05, x), "fp16", "identity")
 
 
-@pytest.mark.parametrize(("y", "cuda", "opencl"), [(0x40000002, True, True), (0x40000003, False, True), (0x40000004, False, False)])
+@pytest.mark.parametrize(
+    ("y", "cuda", "opencl"), [(0x40000002, True, True), (0x40000003, False, True), (0x40000004, False, False)]
+)
 def test_cuda_counts_steps_and_opencl_ulp(y, cuda, opencl):
     kernel = planted(lambda x: np.log10(x.astype("f8")).astype("f4"), {0x42C80000: y})
     assert [passes(each, kernel, "fp32", "log10", range=(99.9, 100)) for each in ("cuda", "opencl")] == [cuda, opencl]

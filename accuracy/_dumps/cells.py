@@ -12,6 +12,7 @@ from accuracy._support.files import not_utf8
 
 MOST_LINE_CHARACTERS = 1 << 26
 _GLANCE = 1000
+_MOST_TITLES = 10
 _VALUE = re.compile(r"[+-]?([.,]?\d|inf(inity)?$|nan$|[0-9a-f]{2}$|[0-9a-f]{4}$|[0-9a-f]{8}$)")
 _DECIMAL_COMMA = re.compile(r"[+-]?\d+,\d+(e[+-]?\d+)?")
 _INDEX_NAMES = ("", "#", "i", "idx", "index", "unnamed: 0")
@@ -21,7 +22,7 @@ _TYPED = str.maketrans({"\N{MINUS SIGN}": "-", "\N{NO-BREAK SPACE}": " ", "[": N
 def cells(path: Path, column: str | None, usual_names: Sequence[str]) -> Iterator[tuple[int, str]]:
     """Line numbers and lower-case cells. Of several named columns: `column`, else the one with a usual name."""
     lines = _lines(path)
-    opening = list(itertools.islice(lines, _GLANCE))
+    opening = _without_titles(list(itertools.islice(lines, _GLANCE)))
     if not opening:
         return
     texts = [line for _, line in opening]
@@ -46,6 +47,17 @@ def cells(path: Path, column: str | None, usual_names: Sequence[str]) -> Iterato
             raise InputError(f"{path}, line {numbered[0]}: {len(row)} cells under a header of {len(header)}.")
         for cell in row if position is None or not row else row[position : position + 1] or [""]:
             yield numbered[0], cell.replace(",", ".")
+
+
+def _without_titles(opening: list[tuple[int, str]]) -> list[tuple[int, str]]:
+    """Lines of words above a header are no data."""
+    header = 0
+    for index, (_, line) in enumerate(opening[: _MOST_TITLES + 1]):
+        are_values = [bool(_VALUE.match(word)) for word in re.findall(r'[^\s;,"]+', line)]
+        if are_values[:1] == [True]:
+            break
+        header = header if any(are_values) else index
+    return opening[header:]
 
 
 def _lines(path: Path) -> Iterator[tuple[int, str]]:

@@ -12,7 +12,7 @@ from accuracy._measure.exact import score_exact
 from accuracy._measure.inputs import Span, Stretch
 from accuracy._measure.job import Job, Setup
 from accuracy._measure.tallies import Tallies
-from accuracy._measure.tiles import score_tiles
+from accuracy._measure.tiles import TILE_BITS, score_tiles
 from accuracy._references import taylor
 from accuracy._references.reference import Reference
 from accuracy._support.arrays import Array
@@ -25,6 +25,7 @@ class Shortcuts:
         self.limits, self.formats, self.reference, self.tallies = job.limits, setup.formats, reference, tallies
         is_plain = not (setup.keeps_outputs or setup.properties or setup.layouts or reference.is_custom)
         has_tiles = is_plain and isinstance(tallies.inputs, Span) and setup.formats == (FP32, FP32)
+        has_tiles &= setup.bin_shift >= TILE_BITS  # a tile is counted into one bin
         self.pieces = taylor.pieces(reference, *block) if has_tiles else np.zeros(0, taylor.PIECE)
         self.expects_exact = is_plain
 

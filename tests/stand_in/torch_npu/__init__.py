@@ -40,7 +40,9 @@ class NpuTensor(torch.Tensor):
 def _fall_back(name):
     if "newer" in TRAITS and os.environ.get("TORCH_NPU_FALLBACK_CPU_DISABLE") == "1":
         raise RuntimeError(f"aten::{name} is not supported on the NPU, and TORCH_NPU_FALLBACK_CPU_DISABLE is set")
-    silencers = [os.environ.get(key, "0") for key in ("TORCH_NPU_DISABLED_WARNING", "TORCH_NPU_WARNING_DISABLE", "RANK")]
+    silencers = [
+        os.environ.get(key, "0") for key in ("TORCH_NPU_DISABLED_WARNING", "TORCH_NPU_WARNING_DISABLE", "RANK")
+    ]
     if name not in _state["warned"] and set(silencers) == {"0"}:
         os.write(2, f"[W] aten::{name} will fall back to run on the CPU.\n".encode())
     _state["warned"].add(name)
