@@ -19,8 +19,10 @@ def test_fp32_digamma_beside_its_positive_zero():
     assert accuracy.sweep("ascend.digamma", "fp32", range=(1.4616, 1.4617)).max_ulp > 14e6
 
 
-def test_a_sample_of_fp32_digamma_below_zero():
-    assert_ulp("fixed.digamma", None, "fp32", max_ulp=8, max_abs=4e-6, sample=200_000)
+@pytest.mark.parametrize("sample", [200_000, pytest.param(None, marks=pytest.mark.slow)])
+def test_fp32_digamma_on_both_sides_of_zero(sample):
+    assert_ulp("fixed.digamma", None, "fp32", max_ulp=2.5, range=(0, "inf"), sample=sample)
+    assert_ulp("fixed.digamma", None, "fp32", max_ulp=5, max_abs=3e-6, range=("-inf", 0), sample=sample)
 
 
 @pytest.mark.parametrize("name", ["floor", "ceil", "rint", "digamma", "log"])
