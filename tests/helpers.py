@@ -1,5 +1,6 @@
 """Small things that several test files need."""
 
+import shutil
 import subprocess
 import sys
 import textwrap
@@ -12,6 +13,14 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"
+HOSTILE_NAMES = [
+    "</script><img src=x onerror=alert(1)>",
+    '"><b onmouseover="alert(1)">&amp;',
+    "=SUM(A1:A2)",
+    " @a|b `c` *d* _e_ [f](g) ~~h~~ $\\frac{$",
+    "../../outside",
+    "two\nlines\x1b[31m\x00",
+]
 
 
 def write(name, text):
@@ -20,7 +29,13 @@ def write(name, text):
     return name
 
 
+def needs(program):
+    if not shutil.which(program):
+        pytest.skip(f"{program} is not installed")
+
+
 def compile_c(output, source, *flags):
+    needs("cc")
     subprocess.run(["cc", "-O1", *flags, "-x", "c", "-", "-o", output, "-lm"], input=source, text=True, check=True)
 
 

@@ -94,6 +94,8 @@ class BlockScorer:
     def _fit_flushed_inputs(self, scored: Scored) -> None:
         outcomes, format = scored.scores.outcomes, self.format
         subnormal = [format.is_subnormal(column) for column in scored.operands]
+        if not any(flags.any() for flags in subnormal):
+            return
         excusable = (outcomes != tables.CORRECT) & (outcomes != tables.NO_RESULT) & (outcomes != tables.UNDECIDED)
         suspects = np.flatnonzero(np.logical_or.reduce(subnormal) & excusable)
         if not suspects.size:

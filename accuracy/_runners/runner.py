@@ -76,7 +76,7 @@ class Runner:
         wanted = self.kernel.out_format
         self.check_shape(result.shape, length)
         if result.dtype == np.bool and self.is_predicate:
-            return wanted.encode(result)
+            return np.asarray(result * wanted.encode(1.0))
         if result.dtype != wanted.dtype:
             raise self.wrong_dtype(result.dtype.name)
         return np.ascontiguousarray(result).view(wanted.bits_dtype)

@@ -1,7 +1,7 @@
 """The second built-in suite: NumPy, torch and JAX on the CPU, over every 16-bit input."""
 
-import importlib.util
 import logging
+from importlib.util import find_spec
 from typing import Any
 
 from accuracy._sweeps.request import Request
@@ -28,7 +28,7 @@ _VARIANTS = (
 
 
 def survey_suite() -> list[Entry]:
-    missing = [library for library in ("torch", "jax") if not importlib.util.find_spec(library)]
+    missing = [library for library in ("torch", "jax") if not find_spec(library)]
     for library in missing:
         log.warning(
             "Skipping %s, which is not installed. Add it with: pip install 'kernel-accuracy[%s]'", *[library] * 2

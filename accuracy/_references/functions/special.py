@@ -85,7 +85,7 @@ def _lgamma_series(x: Any) -> Any:
 
 def _gamma_screen(x: Array) -> Estimate:
     vanishing = x < -60
-    values = scipy_special().gamma(np.where(vanishing, 1.0, x))
+    values = np.ones(x.shape) if vanishing.all() else scipy_special().gamma(np.where(vanishing, 1.0, x))
     values = np.where(vanishing, np.where(np.floor(x / 2) == np.floor(x) / 2, TINY, -TINY), values)
     return bounded(np.where(_is_pole(x), np.nan, values), np.where(vanishing, 0.0, (4 + np.abs(x)) * LIBRARY_ERROR))
 

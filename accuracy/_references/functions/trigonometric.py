@@ -26,13 +26,13 @@ _BELOW_X = near_zero(2.0**-22, JUST_BELOW, JUST_BELOW, times_x=True)
 _OUTSIDE_UNIT = (undefined_below(-1), undefined_above(1))
 
 
-def _periodic(function: np.ufunc, combine: Callable[[Array, Array], Array]) -> Callable[[Array], Estimate]:
+def _periodic(function: np.ufunc) -> Callable[[Array], Estimate]:
     def screen(x: Array) -> Estimate:
         if x.size == 1:  # not worth loading the compiler
             return bounded(function(x))
-        from accuracy._references.reduction import sine_and_cosine
+        from accuracy._references.reduction import circular
 
-        return bounded(combine(*sine_and_cosine(x)))
+        return bounded(circular(function.__name__, x))
 
     return screen
 
@@ -54,7 +54,7 @@ REFERENCES = (
     Reference(
         "sin",
         lambda mp, x: mp.sin(x),
-        _periodic(np.sin, lambda sine, _: sine),
+        _periodic(np.sin),
         lambda x: x.sin(),
         _FEW_PERIODS,
         _BELOW_X,
@@ -64,7 +64,7 @@ REFERENCES = (
     Reference(
         "cos",
         lambda mp, x: mp.cos(x),
-        _periodic(np.cos, lambda _, cosine: cosine),
+        _periodic(np.cos),
         lambda x: x.cos(),
         _FEW_PERIODS,
         near_zero(2.0**-22, JUST_BELOW, JUST_BELOW),
@@ -75,7 +75,7 @@ REFERENCES = (
     Reference(
         "tan",
         lambda mp, x: mp.tan(x),
-        _periodic(np.tan, np.divide),
+        _periodic(np.tan),
         lambda x: x.tan(),
         _FEW_PERIODS,
         _ABOVE_X,
