@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from helpers import start, write
+from helpers import needs, start, write
 
 import accuracy
 
@@ -49,6 +49,7 @@ def test_the_json_of_a_sweep(cli):
 
 
 def test_a_run_records_the_git_commit():
+    needs("git")
     git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.invalid"]
     subprocess.run([*git, "init", "-q"], check=True)
     subprocess.run([*git, "commit", "-q", "--allow-empty", "-m", "Start"], check=True)

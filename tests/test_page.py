@@ -109,8 +109,8 @@ def test_hover_gives_the_input_in_hex_and_zoom_closes_in_on_it(page):
     page.mouse.up()
     expect(ticks.first).to_have_text(re.compile(r"^[01]"))
     assert all(0.5 < float(tick) < 4 for tick in ticks.all_text_contents())
-    plot.evaluate("plot => Plotly.relayout(plot, {'xaxis.range': plot._fullLayout.xaxis._rangeInitial0 && [-31, 31]})")
-    expect(ticks).to_have_count(len(whole))
+    page.mouse.dblclick(x, y - 100)
+    expect(ticks).to_have_text(whole)
 
 
 def test_kernels_of_one_function_are_overlaid_under_their_own_names(page):

@@ -59,7 +59,7 @@ def test_the_tables_agree_with_each_other(folder):
 
 def test_a_repair_stands_beside_its_model_and_the_worst_input_is_explained(folder):
     text = (folder / "report.md").read_text()
-    assert re.search(r"\| ascend.digamma fp16 \| 177.074 \| 0 \| \d+ \| fixed.digamma \| 0.505 \| 0 \| \d+ \|", text)
+    assert "| ascend.digamma fp16 | 177.074 | 177.074 | 0 | 143 | fixed.digamma | 0.505 | 0.50" in text
     assert "-176.472 is the algorithm" in text
     assert "makes no progress" in text
 
@@ -158,7 +158,5 @@ def test_the_survey_skips_what_is_not_installed(cli, monkeypatch):
     monkeypatch.setattr(survey, "_FUNCTIONS", {"numpy": "sqrt", "torch": "sqrt", "jax.numpy": "sqrt"})
     monkeypatch.setattr(survey, "find_spec", lambda library: None)
     assert "pip install 'kernel-accuracy[torch]'" in cli("report --survey -o out").err
-    summary = pd.read_csv("out/summary.csv")
-    assert summary[["name", "library", "correct"]].values.tolist() == [
-        ["numpy:sqrt", f"numpy {np.__version__}", 65536]
-    ] * 2
+    rows = pd.read_csv("out/summary.csv")[["name", "library", "correct"]].values.tolist()
+    assert rows == [["numpy:sqrt", f"numpy {np.__version__}", 65536]] * 2

@@ -6,12 +6,21 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from accuracy._formats import Format
+from accuracy._runs.record import Record
 from accuracy._support.arrays import Array
 
 
 def position(format: Format, bits: ArrayLike) -> Array:
     """In binades from zero, so that both signs and every binade get equal room."""
     return np.asarray(format.rank(bits) / 2.0**format.fraction_bits)
+
+
+def extent(record: Record) -> tuple[float, float]:
+    """The lowest and highest position that was swept."""
+    shift, present = record.setup.bin_shift, record.bins["bin"].astype(np.int64)
+    ends = np.concatenate([present << shift, (present + 1 << shift) - 1]) if present.size else [0]
+    places = position(record.format, ends)
+    return float(places.min()), float(places.max())
 
 
 def x_ticks(format: Format, low: float, high: float, count: int = 9) -> dict[float, str]:

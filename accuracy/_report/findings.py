@@ -53,9 +53,13 @@ def origin(record: Record) -> str:
     }[setup.source]
 
 
+def _inputs(record: Record, count: int) -> str:
+    return counted(count, ("input", "pair", "triple")[record.setup.arity - 1])
+
+
 def scope(record: Record) -> str:
     setup = record.setup
-    inputs = counted(setup.inputs, ("input", "pair", "triple")[setup.arity - 1])
+    inputs = _inputs(record, setup.inputs)
     within = " from {:.9g} to {:.9g}".format(*map(float, setup.range)) if setup.range else ""
     if not record.complete:
         return f"partial run: {setup.inputs - record.unmeasured:,} of {inputs}{within}"
@@ -88,7 +92,7 @@ def _findings(record: Record) -> Iterator[Finding]:
             "over_1_ulp",
             record.max_ulp,
             f"is up to {show_ulp(record.max_ulp)} ULP off, at {show_input(record.worst[0])}, "
-            f"and over 1 ULP off for {counted(record.over_1_ulp, 'input')}",
+            f"and over 1 ULP off for {_inputs(record, record.over_1_ulp)}",
         )
     for layout, count in (summary.layouts(record) or {"counts": {}})["counts"].items():
         yield Finding("other", count, f"gives other results for {counted(count, 'input')} in the layout “{layout}”")
@@ -97,9 +101,9 @@ def _findings(record: Record) -> Iterator[Finding]:
 
 
 def _which(record: Record, kind: str, count: int) -> str:
-    inputs, format = counted(count, "input"), record.format
+    inputs, format = _inputs(record, count), record.format
     if count == 1:
-        return f"{inputs}, {show_input(record.case(record.marked(kind)[0]))}"
+        return f"{inputs}: {show_input(record.case(record.marked(kind)[0]))}"
     if record.setup.arity > 1:
         return f"{inputs}, such as {show_input(record.case(record.marked(kind)[0]))}"
     intervals = intervals_of(record, kind)
@@ -111,7 +115,8 @@ def _which(record: Record, kind: str, count: int) -> str:
         return f"between {ends[0]} and {ends[1]}" if ends[1:] else f"at {ends[0]}"
 
     if len(extents) == 2 and [bits ^ format.sign_bit for bits in extents[0]] == list(extents[1]):
-        return f"{inputs} {between(*extents[1])} in magnitude"
+        low, high = extents[1]
+        return f"{inputs}: ±{show_value(low, format)}" if low == high else f"{inputs} {between(low, high)} in magnitude"
     return f"{inputs} " + ", and ".join(
         between(*(ends[::-1] if ends[0] & format.sign_bit else ends)) for ends in extents
     )
@@ -121,7 +126,7 @@ def headline(record: Record) -> str:
     if found := findings_of(record):
         return "; ".join(finding.text for finding in found)
     if misrounded := record.outcomes["misrounded"]:
-        return f"is within {show_ulp(record.max_ulp)} ULP, with {counted(misrounded, 'input')} misrounded"
+        return f"is within {show_ulp(record.max_ulp)} ULP, with {_inputs(record, misrounded)} misrounded"
     return "is correctly rounded on every input " + ("not excused" if record.outcomes["excused"] else "measured")
 
 

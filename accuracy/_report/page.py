@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from accuracy._gate.history import Line
 from accuracy._measure.tables import FAULTS
-from accuracy._report import explanation, plots
+from accuracy._report import axes, explanation, plots
 from accuracy._report.rendering import render
 from accuracy._report.views import View
 from accuracy._runs.intervals import intervals_of, largest
@@ -49,6 +49,7 @@ def _plot_data(record: Record, view: View, points: int, history: Sequence[Line])
         "source": record.setup.source,
         "format": {key: getattr(format, key) for key in ("width", "fraction_bits", "emin", "max_bits", "top_bits")},
         "arity": record.setup.arity,
+        "extent": axes.extent(record),
         "x": x.tolist(),
         "errors": rounded(errors),
         "faults": {fault: [[*each.ends, each.count] for each in found] for fault, found in bands.items()},

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from matplotlib.colors import LogNorm
+from matplotlib.colors import LinearSegmentedColormap, LogNorm
 from matplotlib.figure import Figure
 
 from accuracy._formats.text import show_ulp
@@ -29,6 +29,8 @@ FAULT_STYLES = dict(
 )
 HISTORY_FIGURES = {"max_ulp": "max ULP", "mean_ulp": "mean ULP", "bad": "bad outcomes"}
 _POINTS = 4096
+_HEAT_COLOURS = LinearSegmentedColormap.from_list("heat", ["#e69f00", VERMILION, "#301030"])
+_LONGEST_BAR = 1e10
 
 
 def png(figure: Figure) -> bytes:
@@ -49,20 +51,18 @@ def _title(plot: Any, record: Record, width: int = 90) -> None:
     plot.set_title(f"{_label(record.title, width)}\n{subtitle}", loc="left", fontsize=10, parse_math=False)
 
 
-def _frame(plot: Any, record: Record, peak: float) -> float:
-    """Axes and guides. Returns the squeeze of the y axis."""
-    format, shift, present = record.format, record.setup.bin_shift, record.bins["bin"].astype(np.int64)
-    places = axes.position(
-        format, np.concatenate([present << shift, (present + 1 << shift) - 1]) if present.size else [0]
-    )
-    margin = max((places.max() - places.min()) * 0.015, 2.0**-format.fraction_bits)
-    plot.set_xlim(places.min() - margin, places.max() + margin)
-    ticks = axes.x_ticks(format, places.min(), places.max())
+def _frame(plot: Any, record: Record, peak: float, more_lanes: int = 0) -> float:
+    """Axes and guides, with room above for a lane of markers per fault. Returns the squeeze of the y axis."""
+    format, (low, high) = record.format, axes.extent(record)
+    margin = max((high - low) * 0.015, 2.0**-format.fraction_bits)
+    plot.set_xlim(low - margin, high + margin)
+    ticks = axes.x_ticks(format, low, high)
     plot.set_xticks(list(ticks), list(ticks.values()), fontsize=8)
     squeeze, ticks = axes.squeeze_for(peak), axes.y_ticks(peak)
     plot.set_yticks(axes.height(list(ticks), squeeze), list(ticks.values()), fontsize=8)
     top = float(axes.height(max(peak, 1), squeeze)) * 1.15
-    plot.set_ylim(-top, top)
+    lanes = more_lanes + sum(bool(record.outcomes[fault]) for fault in FAULTS)
+    plot.set_ylim(-top, top * (1 + 0.1 * lanes))
     for guide, style in ((0.5, ":"), (1, "--")):
         plot.hlines([-guide, guide], *plot.get_xlim(), GREY, style, linewidth=0.8, zorder=3)
     plot.set_xlabel("x" if record.setup.arity == 1 else "first operand")
@@ -134,14 +134,15 @@ def gallery_png(records: Sequence[Record]) -> bytes:
 def regression_png(result: Result, record: Record) -> bytes:
     figure, plot = _single()
     before = result.before or {"x": np.zeros(0, np.int64), "errors": np.zeros(0)}
-    squeeze = _frame(plot, record, max(record.max_ulp or 0, np.abs(before["errors"]).max(initial=0)))
+    change_lanes = 2 * bool(result.changes)
+    squeeze = _frame(plot, record, max(record.max_ulp or 0, np.abs(before["errors"]).max(initial=0)), change_lanes)
     if result.before:
         style = {"marker": "o", "markersize": 4, "fillstyle": "none", "markeredgewidth": 0.5}
         _dots(plot, record, before["x"], before["errors"], squeeze, color=GREY, label="before", **style)
     _dots(plot, record, *error_points(record, 1024), squeeze, marker=".", markersize=3, color=BLUE, label="after")
     for lane, (kind, colour, marker) in enumerate((("worse", "#c00000", "v"), ("better", "#009e73", "P"))):
         _mark(plot, [change.interval for change in result.changes if change.kind == kind], kind, colour, marker, lane)
-    _mark_faults(plot, record, 2 * bool(result.changes))
+    _mark_faults(plot, record, change_lanes)
     _title(plot, record, 80)
     plot.set_title("FAIL" if result.failures else "pass", loc="right", fontweight="bold")
     _legend(plot)
@@ -156,16 +157,19 @@ def heat_png(record: Record) -> bytes:
     reach = format.sign_bit / 2**format.fraction_bits
     figure = Figure((7.5, 6.4))
     plot = figure.add_axes((0.13, 0.09, 0.8, 0.8))
-    shown = np.ma.masked_equal(wrong[np.ix_(order, order)].T, 0)
-    norm = LogNorm(1, max(wrong.max(), 10))
-    image = plot.imshow(shown, "cividis_r", norm, origin="lower", extent=(-reach, reach) * 2, interpolation="nearest")
-    figure.colorbar(image, label="wrong pairs in the cell")
+    cells = wrong[np.ix_(order, order)]
+    first, second = np.nonzero(cells)
+    centres = np.linspace(-reach, reach, 513)[1::2]
+    style = {"cmap": _HEAT_COLOURS, "norm": LogNorm(1, max(wrong.max(), 10)), "marker": "s", "linewidths": 0}
+    # Markers larger than their cells, so that a lone one shows.
+    marks = plot.scatter(centres[first], centres[second], 12, cells[first, second], **style)
+    figure.colorbar(marks, label="wrong pairs in the cell")
+    plot.set(xlim=(-1.03 * reach, 1.03 * reach), ylim=(-1.03 * reach, 1.03 * reach))
     if not wrong.any():
         plot.text(0, 0, "no pair is wrong", ha="center")
     ticks = axes.x_ticks(format, -reach, reach)
     for axis in (plot.xaxis, plot.yaxis):
         axis.set_ticks(list(ticks), list(ticks.values()), fontsize=8)
-    plot.spines[:].set_position(("outward", 5))  # the NaNs lie on the very edge
     plot.set(xlabel="first operand (NaN at both ends)", ylabel="second operand (NaN at both ends)")
     _title(plot, record, 70)
     return png(figure)
@@ -175,7 +179,7 @@ def overview_png(records: Sequence[Record]) -> bytes:
     tall = 1.1 + 0.2 * len(records)
     figure = Figure((11, tall))
     errors, faults = (
-        figure.add_axes((left, 0.65 / tall, wide, 1 - 1.0 / tall)) for left, wide in ((0.42, 0.33), (0.79, 0.19))
+        figure.add_axes((left, 0.65 / tall, wide, 1 - 1.0 / tall)) for left, wide in ((0.38, 0.33), (0.74, 0.24))
     )
     rows = np.arange(len(records))
     for plot, values, colour, label, shown in (
@@ -188,15 +192,18 @@ def overview_png(records: Sequence[Record]) -> bytes:
             "{:,}".format,
         ),
     ):
-        bars = plot.barh(rows, np.log10(1 + np.array(values, float)), color=colour, height=0.7)
+        lengths = np.log10(1 + np.minimum(np.array(values, float), _LONGEST_BAR))
+        plot.barh(rows[::2], 20, color="#f0f2f4", height=1)
+        bars = plot.barh(rows, lengths, color=colour, height=0.7)
         plot.bar_label(bars, [shown(value) if value else "" for value in values], fontsize=7, padding=2)
-        reach = max(float(np.log10(1.0 + max(values))), 1) * 1.45
-        powers = range(1, int(reach) + 1, max(int(reach) // 4, 1))
+        reach = max(lengths.max(), 1) * 1.45
+        stride = max(int(reach) // 4, 1)
+        powers = range(stride, min(int(reach), 9) + 1, stride)
         plot.set_xticks([0, *(np.log10(1 + 10.0**k) for k in powers)], ["0", *(f"1e{k}" for k in powers)], fontsize=8)
         plot.set(xlim=(0, reach), ylim=(len(records) - 0.4, -0.6), yticks=[])
         plot.set_xlabel(label, fontsize=9)
         plot.spines[["top", "right"]].set_visible(False)
-    names = [f"{_label(record.title, 66)} ({record.setup.source})" for record in records]
+    names = [f"{_label(record.title, 58)} ({record.setup.source})" for record in records]
     errors.set_yticks(rows, names, fontsize=7.5, parse_math=False)
     return png(figure)
 

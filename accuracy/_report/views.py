@@ -3,14 +3,17 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from accuracy._gate.standards import verdicts
 from accuracy._measure.tables import HISTOGRAM_EDGES
 from accuracy._report import explanation, findings, terminal
-from accuracy._runs import summary
+from accuracy._runs import bins, summary
 from accuracy._runs.comparison import compare
 from accuracy._runs.intervals import KINDS, intervals_of, largest
 from accuracy._runs.record import Record
 from accuracy._support.files import file_stem
+from accuracy._support.text import counted
 
 View = dict[str, Any]
 _BUCKETS = (*(f"≤ {round(edge, 3):,g}" for edge in HISTOGRAM_EDGES), f"> {HISTOGRAM_EDGES[-1]:,g}")
@@ -43,13 +46,20 @@ def view_of(record: Record) -> View:
         "outcome_text": terminal.outcomes(record),
         "figures": terminal.figures(record),
         "fault_count": summary.fault_count(record),
-        "buckets": list(zip(_BUCKETS, record.total["histogram"].tolist(), strict=True)),
+        "buckets": list(zip(_BUCKETS, np.trim_zeros(record.total["histogram"], "b").tolist(), strict=False)),
+        "max_ulp_above_zero": _max_ulp_above_zero(record),
         "by_kind": {kind: (largest(found, 5), len(found)) for kind, found in intervals.items() if found},
         "verdicts": verdicts(record),
         "hidden_by": findings.hidden_by(record),
         "conclusion": explanation.conclusion(case) if case else "",
         "steps": explanation.step_rows(case) if case else [],
     }
+
+
+def _max_ulp_above_zero(record: Record) -> float | None:
+    rows = record.binades[record.binades["bin"] < record.format.sign_bit >> record.format.fraction_bits]
+    worst = bins.worst_of(bins.total(rows, record.out_format.width // 8))
+    return abs(worst[1]) if worst else None
 
 
 def side_by_side(records: Sequence[Record], views: dict[Record, View]) -> dict[str, list[tuple[View, View, str]]]:
@@ -61,7 +71,7 @@ def side_by_side(records: Sequence[Record], views: dict[Record, View]) -> dict[s
         for other in models:
             if other.setup.kernel in partners and _conditions(other) == _conditions(vendor):
                 found = compare(vendor, other)
-                pair = views[vendor], views[other], f"{found['differ']:,} {found['unit']}"
+                pair = views[vendor], views[other], counted(found["differ"], found["unit"].removesuffix("s"))
                 list(tables.values())[partners.index(other.setup.kernel)].append(pair)
     return {title: pairs for title, pairs in tables.items() if pairs}
 

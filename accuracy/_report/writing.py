@@ -63,9 +63,9 @@ def write_report(folder: Path, runs: Sequence[Record], history: Sequence[Line], 
 
 
 def _varied(gravest: Sequence[Record]) -> list[Record]:
-    """Up to four: the gravest run, then exhaustive ones with errors above 1 ULP; no kernel and format twice."""
+    """Up to four: the gravest run, then exhaustive ones with errors above 1 ULP; no function and format twice."""
     by_error = sorted(gravest, key=lambda record: (not record.exhaustive, not record.over_1_ulp, record.setup.ref))
     chosen: dict[tuple[str, str], Record] = {}
     for record in (gravest[0], *by_error):
-        chosen.setdefault((record.setup.kernel, record.setup.format), record)
+        chosen.setdefault((record.setup.ref, record.setup.format), record)
     return list(chosen.values())[:4]

@@ -19,7 +19,7 @@ function placeOf(format, value) {
 
 function decimal(value) {
   const size = Math.abs(value);
-  return size && (size < 1e-4 || size >= 1e7) ? value.toExponential() : String(value);
+  return size && (size < 1e-4 || size >= 1e6) ? value.toExponential() : String(value);
 }
 
 function describe(format, bits) {

@@ -2,7 +2,7 @@ const FAULT_STYLES = {
   no_result: ["#d55e00", "x"], wrong_nan: ["#cc79a7", "diamond"], wrong_inf: ["#e69f00", "triangle-up"],
   wrong_zero_sign: ["#009e73", "circle"], undecided: ["#888888", "square"],
 };
-const OVERLAY_STYLES = [["#d55e00", "cross"], ["#009e73", "square-open"], ["#cc79a7", "diamond-open"], ["#e69f00", "x"]];
+const OVERLAY_STYLES = [["#a08800", "cross"], ["#9467bd", "square-open"], ["#888888", "diamond-open"], ["#b5651d", "x"]];
 const CONFIG = { responsive: true, displayModeBar: false, doubleClick: "reset" };
 
 const colour = name => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
@@ -12,7 +12,8 @@ const literal = text => text.replace(/[&<>$%]/g, character => `&#${character.cha
 function baseLayout() {
   return {
     paper_bgcolor: colour("paper"), plot_bgcolor: colour("paper"), font: { color: colour("ink") },
-    margin: { l: 60, r: 25, t: 10, b: 45 }, hovermode: "closest", legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom" },
+    margin: { l: 60, r: 25, t: 10, b: 45 }, hovermode: "closest",
+    legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom", itemsizing: "constant" },
   };
 }
 
@@ -45,8 +46,7 @@ function drawErrors(plot, sweeps) {
     ...sweeps.map((sweep, index) => errorTrace(sweep, index, height)),
     ...kinds.map((kind, lane) => faultTrace(format, kind, faults[kind], top * (1.12 + 0.1 * lane))),
   ];
-  const places = traces.flatMap(trace => trace.x).filter(place => place !== null).sort((a, b) => a - b);
-  const [low, high] = places.length ? [places[0], places.at(-1)] : [-1, 1];
+  const ends = sweeps.flatMap(sweep => sweep.extent), low = Math.min(...ends), high = Math.max(...ends);
   const margin = Math.max((high - low) * 0.015, 2 ** -format.fraction_bits);
   const ticks = (from, to) => xTicks(format, from, to, plot.clientWidth < 600 ? 5 : 9);
   const guides = [-1, -0.5, 0.5, 1].map(y => ({
