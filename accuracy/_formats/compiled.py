@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from accuracy._support.arrays import Array
-from accuracy._support.jit import compiled, double_bits, double_from_bits, inlined
+from accuracy._support.jit import compiled, double_bits, double_from_bits, inlined, single_from_bits
 
 Layout = tuple[int, int, int, int, int, int]
 
@@ -48,6 +48,10 @@ def encode_one(value: float, layout: Layout) -> Any:
 @compiled
 def decode(bits: Array, layout: Layout) -> Array:
     values = np.empty(bits.size, np.float64)
+    if layout[2] == -126:  # the upper bits of a float32
+        for i in range(bits.size):
+            values[i] = single_from_bits(np.int32(bits[i] << (23 - layout[1] & 31)))
+        return values
     for i in range(bits.size):
         values[i] = decode_one(bits[i], layout)
     return values

@@ -6,7 +6,7 @@ import math
 import os
 import sys
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,7 @@ from accuracy._support.arrays import Array
 from accuracy._support.files import write_text
 from accuracy.emulation._eager import evaluate
 from accuracy.emulation._graph import BOOL, HARD, INT, OVERRUN, STUCK, Graph, Loop, Node
+from accuracy.emulation._pacing import Paced
 
 _HEADER = """import math
 import numpy as np
@@ -48,13 +49,29 @@ _EXPRESSIONS = {
 }
 
 
-def source_of(graph: Graph) -> str:
-    return _Writer().source(graph)
+def source_of(graph: Graph, wide: bool = False) -> str:
+    return _Writer(wide).source(graph)
 
 
-def compile_graph(graph: Graph, format: Format) -> Callable[[Sequence[Array]], tuple[Array, Array | None]]:
-    """A function that gives what `evaluate` gives, with None for a status of all zeros."""
-    kernel = _load(source_of(graph))
+def compile_graph(
+    graph: Graph, format: Format, wide: bool | None = None
+) -> Callable[[Sequence[Array]], tuple[Array, Array | None]]:
+    """A function that gives what `evaluate` gives, with None for a status of all zeros.
+
+    `wide`: whether to form products in float64. By default, whichever is quicker at the time.
+    """
+
+    @cache
+    def loop(is_wide: bool) -> Callable[..., Any]:
+        from accuracy._support.jit import interleaving  # only here is the compiler needed
+
+        function = partial(_load(source_of(graph, is_wide)), 1.0)
+        dtypes = [*[format.bits_dtype] * graph.arity, graph.format.bits_dtype, np.dtype(np.uint8)]
+        with interleaving():
+            function(*(np.empty(0, dtype) for dtype in dtypes))  # compile now, not within a timed call
+        return function
+
+    kernel = Paced(loop(False), partial(loop, True)) if wide is None else loop(wide)
 
     def run(operands: Sequence[Array]) -> tuple[Array, Array | None]:
         size = operands[0].size
@@ -65,10 +82,6 @@ def compile_graph(graph: Graph, format: Format) -> Callable[[Sequence[Array]], t
             outputs[hard], status[hard] = evaluate(graph, [column[hard] for column in operands])
         return outputs, status
 
-    from accuracy._support.jit import interleaving  # only here is the compiler needed
-
-    with interleaving():
-        run([np.empty(0, format.bits_dtype)] * graph.arity)  # compile now, not within a timed call
     return run
 
 
@@ -106,7 +119,8 @@ def _encoded(value: str, format: Format) -> str:
 
 
 class _Writer:
-    def __init__(self) -> None:
+    def __init__(self, wide: bool) -> None:
+        self.wide = wide
         self.names: dict[Node, str] = {}
         self.lines: list[str] = []
         self.depth = 2
@@ -118,7 +132,7 @@ class _Writer:
         self.emit(f"flags = np.uint8({self.name(graph.status) if graph.status else 0} | ({HARD} if hard else 0))")
         self.emit("status[i] = flags", "seen = np.uint8(seen | flags)")
         operands = ", ".join(f"operand{index}" for index in range(graph.arity))
-        opening = f"@compiled\ndef kernel({operands}, outputs, status):\n    seen = np.uint8(0)"
+        opening = f"@compiled\ndef kernel(one, {operands}, outputs, status):\n    seen = np.uint8(0)"
         return "\n".join([_HEADER, opening, "    for i in range(outputs.size):", *self.lines, "    return seen\n"])
 
     def name(self, node: Node) -> str:
@@ -170,6 +184,8 @@ class _Writer:
                 return _rounded(wide, kind)
             case "fma":
                 return f"fma({', '.join(args)})" if kind == FP32 else _rounded(f"odd_fma({', '.join(args)})", kind)
+            case "mul" if kind == FP32 and self.wide:  # without `one`, which it cannot see, LLVM would narrow this again
+                return _rounded(f"np.float64({args[0]}) * one * np.float64({args[1]})", kind)
             case "add" | "sub" | "mul" | "div" | "sqrt" if kind not in (FP32, INT):
                 return _rounded(_EXPRESSIONS[node.op].format(*(f"np.float64({arg})" for arg in args)), kind)
         return _EXPRESSIONS[node.op].format(*args)
