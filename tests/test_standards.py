@@ -44,4 +44,5 @@ def test_a_verdict_states_its_inputs():
 
 
 def test_the_vendors_standard_passes_a_floor_that_hangs():
-    assert "cann-mixed" in hidden_by(accuracy.sweep("ascend.floor", "bf16")._record)
+    record = accuracy.sweep("ascend.floor", "bf16")._record
+    assert "cann-mixed" in hidden_by(record, verdicts(record))

@@ -62,27 +62,25 @@ STANDARDS = (*_CANN, *_LIMITS)
 
 def judge(record: Record, standard: str) -> Verdict | None:
     """None if the standard says nothing about this function and format."""
-    return _by_tolerance(record, standard) if standard in _CANN else _by_limit(record, standard)
+    return next((verdict for verdict in verdicts(record) if verdict.standard == standard), None)
 
 
 def verdicts(record: Record) -> list[Verdict]:
-    return [verdict for standard in STANDARDS if (verdict := judge(record, standard))]
+    return [*_by_tolerances(record), *(verdict for standard in _LIMITS if (verdict := _by_limit(record, standard)))]
 
 
-def _by_tolerance(record: Record, standard: str) -> Verdict | None:
-    rule, constants = _CANN[standard]
+def _by_tolerances(record: Record) -> list[Verdict]:
     rows, inputs = _vendor_inputs(record)
-    if record.setup.out_format not in constants or not rows.size:
-        return None
+    if not rows.size:
+        return []
     device, golden = record.out_format.decode(rows["y"]), record.out_format.round(rows["exact"])
     with np.errstate(all="ignore"):
         matches = (device == golden) | (np.isnan(device) & np.isnan(golden))
         off = np.where(matches, 0.0, np.where(np.isfinite(device - golden), np.abs(device - golden), np.inf))
         off[rows["outcome"] == NO_RESULT] = np.inf
-        passed, figures = rule(
-            off, np.where(np.isfinite(golden), np.abs(golden), 0), *constants[record.setup.out_format]
-        )
-    return Verdict(standard, bool(passed), figures, inputs)
+        sizes, format = np.where(np.isfinite(golden), np.abs(golden), 0), record.setup.out_format
+        found = {name: rule(off, sizes, *given[format]) for name, (rule, given) in _CANN.items() if format in given}
+    return [Verdict(name, bool(passed), figures, inputs) for name, (passed, figures) in found.items()]
 
 
 def _vendor_inputs(record: Record) -> tuple[Array, str]:
@@ -96,7 +94,7 @@ def _vendor_inputs(record: Record) -> tuple[Array, str]:
             return kept[places], f"{places.size:,} seeded draws, uniform on [-5, 5]"
         if places.size >= _FEWEST_DRAWS and record.setup.source != "dump":
             return kept[places], f"the {places.size:,} of {draw.size:,} seeded draws on [-5, 5] that were measured"
-    inside = (np.abs(record.format.decode(kept["operands"])) <= _DRAW_LIMIT).all(axis=1)
+    inside = (kept["operands"] & record.format.sign_bit - 1 <= record.format.encode(_DRAW_LIMIT)).all(axis=1)
     which = "measured" if record.setup.keeps_outputs else "evenly spaced"
     if inside.any():
         return kept[inside], f"{counted(int(inside.sum()), f'{which} input')} within [-5, 5]"

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from accuracy._formats.compiled import Layout, decode_one
 from accuracy._measure.counting import note_range, offer
 from accuracy._measure.tables import CORRECT
 from accuracy._support.arrays import Array
@@ -14,11 +13,11 @@ _TILE = 256
 
 
 @inlined
-def _finite_if_exact(outputs: Array, values: Array, bounds: Array, layout: Layout) -> Any:
+def _finite_if_exact(outputs: Array, values: Array, bounds: Array, begin: int, end: int) -> Any:
     """The number of finite results, or a negative number if any output is not exact."""
     finite: Any = 0
-    for i in range(outputs.size):
-        y, value = decode_one(outputs[i], layout), values[i]
+    for i in range(np.uint64(begin), np.uint64(end)):  # unsigned, or indexing allows for negative ones
+        y, value = outputs[i], values[i]
         same = (double_bits(y) == double_bits(value)) | ((y != y) & (value != value))
         finite += np.int64(abs(y) < np.inf) if same & (not bounds[i] > 0) else -_TILE
     return finite
@@ -34,15 +33,14 @@ def score_exact(
     outputs: Array,
     values: Array,
     bounds: Array,
-    layout: Layout,
 ) -> Array:
-    """Counts what it can of `outputs[cuts[k]:cuts[k + 1]]` into `rows[k]`. Returns the stretches that are left."""
+    """Counts what it can of the decoded `outputs[cuts[k]:cuts[k + 1]]` into `rows[k]`. Returns the stretches left."""
     left, count = np.empty((outputs.size // _TILE + cuts.size, 2), np.int64), 0
     for k in range(cuts.size - 1):
         row = rows[k]
         for begin in range(cuts[k], cuts[k + 1], _TILE):
             end = min(begin + _TILE, cuts[k + 1])
-            finite = _finite_if_exact(outputs[begin:end], values[begin:end], bounds[begin:end], layout)
+            finite = _finite_if_exact(outputs, values, bounds, begin, end)
             if finite < 0:
                 if count == 0 or left[count - 1, 1] < begin:
                     left[count, 0] = begin

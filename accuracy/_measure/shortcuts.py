@@ -38,9 +38,9 @@ class Shortcuts:
             part = slice(at, min(at + _CHUNK, outputs.size))
             if not self.expects_exact:
                 return [*left, [at, outputs.size]]
-            stretches = at + self._exactly(start + at, [column[part] for column in operands], outputs[part])
-            self.expects_exact = np.diff(stretches).sum() <= _CHUNK // 2
-            left += stretches.tolist()
+            stretches = self._exactly(start + at, [column[part] for column in operands], outputs[part]).tolist()
+            self.expects_exact = sum(end - begin for begin, end in stretches) <= _CHUNK // 2
+            left += [[at + begin, at + end] for begin, end in stretches]
         return left
 
     def _by_tiles(self, start: int, x: Array, outputs: Array) -> list[list[int]]:
@@ -57,4 +57,4 @@ class Shortcuts:
         values, bounds = estimate(self.reference, [decode(column, format.layout) for column in operands])
         cuts, rows = tallies.cut(operands[0])
         worst = tallies.worst, tallies.worst_at
-        return score_exact(rows, cuts, *worst, start, outputs, values, bounds, out_format.layout)
+        return score_exact(rows, cuts, *worst, start, decode(outputs, out_format.layout), values, bounds)

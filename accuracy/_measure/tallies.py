@@ -26,7 +26,7 @@ class Tallies:
 
     def cut(self, x: Array) -> tuple[Array, Array]:
         """Where sorted first operands pass from one row to the next, and the rows from that of the first on."""
-        first, last = self.bins.searchsorted([x[0] >> self.shift, x[-1] >> self.shift])
+        first, last = self.bins.searchsorted([int(x[0]) >> self.shift, int(x[-1]) >> self.shift]).tolist()
         if first == last:
             return np.array([0, x.size]), self.rows[first:]
         inner = x.searchsorted((self.bins[first + 1 : last + 1] << self.shift).astype(x.dtype))

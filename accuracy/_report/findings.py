@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from accuracy._formats.text import show_ulp, show_value
-from accuracy._gate.standards import verdicts
+from accuracy._gate.standards import Verdict
 from accuracy._measure.properties import PROPERTIES
 from accuracy._measure.tables import FAULTS
 from accuracy._runs import summary
@@ -150,11 +150,11 @@ def remarks(record: Record) -> list[str]:
     return lines
 
 
-def hidden_by(record: Record) -> list[str]:
+def hidden_by(record: Record, verdicts: Sequence[Verdict]) -> list[str]:
     """The vendor's standards that pass this kernel although the sweep finds a fault."""
     if not (summary.fault_count(record) or record.over_1_ulp):
         return []
-    return [each.standard for each in verdicts(record) if each.passed and each.standard.startswith(("cann", "ttk"))]
+    return [each.standard for each in verdicts if each.passed and each.standard.startswith(("cann", "ttk"))]
 
 
 def ranked(records: Sequence[Record]) -> list[tuple[str, list[Record]]]:

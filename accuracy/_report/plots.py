@@ -29,7 +29,7 @@ FAULT_STYLES = dict(
 )
 HISTORY_FIGURES = {"max_ulp": "max ULP", "mean_ulp": "mean ULP", "bad": "bad outcomes"}
 _POINTS = 4096
-_HEAT_COLOURS = LinearSegmentedColormap.from_list("heat", ["#e69f00", VERMILION, "#301030"])
+_HEAT = LinearSegmentedColormap.from_list("heat", ["#e69f00", VERMILION, "#301030"])
 _LONGEST_BAR = 1e10
 
 
@@ -160,9 +160,9 @@ def heat_png(record: Record) -> bytes:
     cells = wrong[np.ix_(order, order)]
     first, second = np.nonzero(cells)
     centres = np.linspace(-reach, reach, 513)[1::2]
-    style = {"cmap": _HEAT_COLOURS, "norm": LogNorm(1, max(wrong.max(), 10)), "marker": "s", "linewidths": 0}
+    norm = LogNorm(1, max(wrong.max(), 10))
     # Markers larger than their cells, so that a lone one shows.
-    marks = plot.scatter(centres[first], centres[second], 12, cells[first, second], **style)
+    marks = plot.scatter(centres[first], centres[second], 5, cells[first, second], marker="s", cmap=_HEAT, norm=norm)
     figure.colorbar(marks, label="wrong pairs in the cell")
     plot.set(xlim=(-1.03 * reach, 1.03 * reach), ylim=(-1.03 * reach, 1.03 * reach))
     if not wrong.any():

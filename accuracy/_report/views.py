@@ -26,7 +26,7 @@ def function_of(record: Record) -> str:
 
 def view_of(record: Record) -> View:
     intervals = {kind: intervals_of(record, kind) for kind in KINDS}
-    case = record.explanation
+    case, judged = record.explanation, verdicts(record)
     return {
         **summary.summarise(record),
         "id": file_stem(record.title),
@@ -49,8 +49,8 @@ def view_of(record: Record) -> View:
         "buckets": list(zip(_BUCKETS, np.trim_zeros(record.total["histogram"], "b").tolist(), strict=False)),
         "max_ulp_above_zero": _max_ulp_above_zero(record),
         "by_kind": {kind: (largest(found, 5), len(found)) for kind, found in intervals.items() if found},
-        "verdicts": verdicts(record),
-        "hidden_by": findings.hidden_by(record),
+        "verdicts": judged,
+        "hidden_by": findings.hidden_by(record, judged),
         "conclusion": explanation.conclusion(case) if case else "",
         "steps": explanation.step_rows(case) if case else [],
     }

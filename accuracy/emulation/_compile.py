@@ -184,7 +184,7 @@ class _Writer:
                 return _rounded(wide, kind)
             case "fma":
                 return f"fma({', '.join(args)})" if kind == FP32 else _rounded(f"odd_fma({', '.join(args)})", kind)
-            case "mul" if kind == FP32 and self.wide:  # without `one`, which it cannot see, LLVM would narrow this again
+            case "mul" if kind == FP32 and self.wide:  # `one` is unknown to LLVM, or it would narrow this again
                 return _rounded(f"np.float64({args[0]}) * one * np.float64({args[1]})", kind)
             case "add" | "sub" | "mul" | "div" | "sqrt" if kind not in (FP32, INT):
                 return _rounded(_EXPRESSIONS[node.op].format(*(f"np.float64({arg})" for arg in args)), kind)
