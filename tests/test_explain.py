@@ -52,3 +52,13 @@ def test_the_shares_add_up(kernel, x):
             found["rounding_ulp"], abs=1e-9 * scale
         )
         assert all(abs(step["own_ulp"]) <= 0.5 for step in found["steps"])
+
+
+def test_a_result_that_is_only_chosen_shows_its_choice(cli):
+    shown = " ".join(cli("explain ascend.max 1 nan --format bf16").out.split())
+    assert "nan < 1 false" in shown
+    assert "select(false, nan) nan" in shown
+
+
+def test_bit_operations_are_shown_in_hex(cli):
+    assert "and(0x4381, 0xff80)" in cli("explain ascend.floor 258 --format bf16").out

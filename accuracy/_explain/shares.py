@@ -20,7 +20,6 @@ from accuracy.emulation._graph import Graph
 MAX_STEPS = 1000
 _PRECISION = 640  # holds a sum of any two fp32 products exactly
 _CANCELLATION_BITS = 3
-_HIDDEN = ("input", "constant", "bits")
 
 
 def explain_model(graph: Graph, operands: Sequence[int], exact: Exact, ulp: float) -> dict[str, Any]:
@@ -36,7 +35,7 @@ def explain_model(graph: Graph, operands: Sequence[int], exact: Exact, ulp: floa
         listed = []
         for index, step in enumerate(tape.steps):
             before, result = result, result if own[step] == 0 else _finish(mp, tape.steps, index + 1, actual)
-            if _is_shown(step):
+            if not step.is_given and step.node.op != "bits":
                 share = None if tape.stuck else 0.0 if own[step] == 0 else _finite((result - before) / ulp)
                 listed.append(_describe(step, own[step], share, step in tape.stuck))
         return {
@@ -97,11 +96,6 @@ def _same_significand(step: Step) -> Step | None:
         elif 0 < abs(step.value) < math.inf and abs(math.frexp(earlier.value)[0]) == abs(math.frexp(step.value)[0]):
             return earlier
     return None
-
-
-def _is_shown(step: Step) -> bool:
-    reads_operand = step.node.op == "from_bits" and step.args[0].node.op == "input"
-    return step.node.op not in _HIDDEN and not reads_operand
 
 
 def _cancelled_bits(step: Step) -> int:

@@ -22,6 +22,13 @@ class Step:
     def is_float(self) -> bool:
         return isinstance(self.node.kind, Format)
 
+    @property
+    def is_given(self) -> bool:
+        """An operand or a constant, rather than something computed."""
+        return self.node.op in ("input", "constant") or (
+            self.node.op == "from_bits" and self.args[0].node.op == "input"
+        )
+
 
 @dataclass(frozen=True)
 class Tape:
@@ -36,6 +43,9 @@ def record_tape(graph: Graph, operands: Sequence[int]) -> Tape:
     _, status = evaluate(graph, [np.array([bits], np.uint32) for bits in operands], recorder.observe)
     result = recorder.latest[graph.result]
     if not status[0] & STUCK:
+        if result.is_given and graph.result.op == "select":  # then the choice is all there is to show
+            result = Step(graph.result, result.value, (recorder.latest[graph.result.args[0]], result))
+            recorder.steps.append(result)
         return Tape(_leading_to([result], recorder.steps), [])
     assert graph.status is not None
     ends = _leading_to([recorder.latest[graph.status]], recorder.steps)

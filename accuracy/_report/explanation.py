@@ -7,11 +7,13 @@ from accuracy._runs.record import Case
 
 Step = dict[str, Any]
 HEADINGS = ["line", "operation", "value", "own ULP", "share ULP", "remark", "source"]
-_SIGNS = {"add": "+", "sub": "-", "mul": "*", "div": "/"}
+_SIGNS = {"add": "+", "sub": "-", "mul": "*", "div": "/", "lt": "<", "le": "<=", "eq": "==", "ne": "!="}
 
 
 def _number(value: float | str) -> str:
-    return value if isinstance(value, str) else f"{value + 0:.9g}"
+    if isinstance(value, str | bool):
+        return str(value).lower()
+    return f"{value & 0xFFFFFFFF:#x}" if isinstance(value, int) and abs(value) > 999 else f"{value:.9g}"
 
 
 def _place(step: Step) -> str:
@@ -55,7 +57,7 @@ def conclusion(case: Case) -> str:
     steps: list[Step] = case["steps"]
 
     def at(step: Step) -> str:
-        return f"{_operation(step)} at {_place(step)}"
+        return f"{_operation(step)} at {_place(step) if step['file'] else 'the end'}"
 
     if stuck := next((step for step in steps if step["no_progress"]), None):
         return f"The loop never ends: {at(stuck)} gives {_number(stuck['value'])} again, so it makes no progress."

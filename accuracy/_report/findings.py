@@ -133,7 +133,7 @@ def headline(record: Record) -> str:
 def remarks(record: Record) -> list[str]:
     """Likely causes, what the rules excused, and broken properties."""
     lines = [
-        f"{each['cause'].capitalize()} would explain {counted(each['fits'], 'failure')}. "
+        f"{each['cause'][0].upper()}{each['cause'][1:]} would explain {counted(each['fits'], 'failure')}. "
         f"If that is intended, add --allow {each['allow']}."
         for each in summary.suggestions(record)
     ]

@@ -115,7 +115,8 @@ def show_comparison(found: dict[str, Any]) -> str:
             for each in found["intervals"][: 2 * _ROWS]
         ]
         lines += [
-            f"Where (the largest {len(rows)} of {counted(found['interval_count'], 'interval')})",
+            "Where"
+            + f" (the largest {len(rows)} of {found['interval_count']:,})" * (found["interval_count"] > len(rows)),
             *aligned(rows, (0,)),
         ]
     if found["examples"] and found["unit"] == "inputs":

@@ -36,7 +36,9 @@ class Verdict:
         basis = (
             "baseline written" if self.updated else "against the baseline" if self.update_command else "budgets only"
         )
-        return f"Accuracy gate {'passed' if self.passed else f'FAILED for {failing}'}: {sweeps}, {basis}"
+        if self.passed:
+            return f"Accuracy gate passed: {sweeps}, {basis}"
+        return f"Accuracy gate FAILED: {f'{failing} of ' * bool(failing)}{counted(len(self.results), 'sweep')}, {basis}"
 
     @property
     def notes(self) -> list[str]:

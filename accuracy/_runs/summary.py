@@ -95,11 +95,13 @@ def fault_count(record: Record) -> int:
 
 def suggestions(record: Record) -> list[dict[str, Any]]:
     grave = fault_count(record) + record.over_1_ulp
-    return [
+    fitting: list[dict[str, Any]] = [
         {"allow": rule, "cause": CAUSES[rule], "fits": fits}
         for rule, fits in zip(RULES, record.total["fits"].tolist(), strict=True)
         if rule not in record.setup.allow and 0 < grave * _TELLING_SHARE <= fits
     ]
+    failures = fault_count(record) + record.outcomes["misrounded"]
+    return [each for each in fitting if each["fits"] == failures] or fitting  # one that explains all needs no rival
 
 
 def guilty(record: Record) -> list[Case]:
