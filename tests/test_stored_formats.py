@@ -66,6 +66,6 @@ def test_a_history_goes_on(old):
 
 
 def test_all_of_it_reaches_a_report(old):
-    runs = accuracy.report(*old.glob("*.run"), history=old / "history.jsonl", output="report")
+    runs = accuracy.report(*old.glob("*.run"), old / "suite.toml", history=old / "history.jsonl", output="report")
     assert all(run.name in Path("report/summary.csv").read_text() for run in runs)
     assert list(Path("report/plots").glob("digamma-*-history.png"))

@@ -11,7 +11,7 @@ from accuracy._report.findings import findings_of, headline, origin, remarks, sc
 from accuracy._runs import summary
 from accuracy._runs.intervals import KINDS, intervals_of, largest
 from accuracy._runs.record import Record
-from accuracy._support.text import aligned, counted, printable
+from accuracy._support.text import aligned, printable
 from accuracy._sweeps.shapes import SCOPE, VERDICTS
 
 _ROWS = 4
