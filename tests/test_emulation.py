@@ -1,7 +1,6 @@
 """Emulated arithmetic against MPFR, and the compiler against eager evaluation."""
 
 import operator
-from types import SimpleNamespace
 
 import numpy as np
 import oracle
@@ -15,7 +14,6 @@ from accuracy._formats import FORMATS, FP32, ROUNDING_MODES
 from accuracy._kernels import built_in_models
 from accuracy._measure.samples import choose_inputs
 from accuracy._references.registry import find_reference
-from accuracy.emulation import _pacing
 from accuracy.emulation._compile import compile_graph
 from accuracy.emulation._eager import evaluate
 from accuracy.emulation._model import trace
@@ -30,15 +28,13 @@ def inputs_for(format, arity, size):
 
 
 def both_ways(model, format, out_format=None, size=1 << 16, **params):
-    """The inputs and the outputs, once the compiled loops are seen to give the eager bits."""
+    """The inputs and the outputs, once the compiled loop is seen to give the eager bits."""
     format = FORMATS[format]
     graph = trace(model, format, FORMATS[out_format or format.name], model.target, params)
     columns = inputs_for(format, graph.arity, size)
-    slow, slow_status = evaluate(graph, columns)
-    for wide in (False, True)[: 1 + (format == FP32)]:
-        fast, fast_status = compile_graph(graph, format, wide)(columns)
-        np.testing.assert_array_equal(0 if fast_status is None else fast_status, slow_status)
-        np.testing.assert_array_equal(fast[slow_status == 0], slow[slow_status == 0])
+    (slow, slow_status), (fast, fast_status) = evaluate(graph, columns), compile_graph(graph, format)(columns)
+    np.testing.assert_array_equal(0 if fast_status is None else fast_status, slow_status)
+    np.testing.assert_array_equal(fast[slow_status == 0], slow[slow_status == 0])
     return columns, slow
 
 
@@ -54,21 +50,6 @@ def test_compiled_models_give_the_eager_bits(name, format):
 @pytest.mark.parametrize("name", ["ascend.log", "ascend.log_golden", "fixed.log"])
 def test_compiled_logarithms_with_parameters(name):
     both_ways(built_in_models()[name], "fp32", base=10, scale=2.5, shift=0.75)
-
-
-def test_the_wide_loop_stands_in_only_while_the_plain_one_is_slow(monkeypatch):
-    clock, costs, used = [0], {"plain": 1, "wide": 3}, []
-
-    def loop(name):
-        return lambda _: (used.append(name), clock.append(clock[-1] + costs[name]))
-
-    monkeypatch.setattr(_pacing, "time", SimpleNamespace(thread_time=lambda: clock[-1]))
-    paced, x = _pacing.Paced(loop("plain"), lambda: loop("wide")), np.zeros(1 << 16)
-    for costs["plain"], wide_calls in ((1, 0), (10, 30), (1, 0), (2.5, 16)):
-        used.clear()
-        for _ in range(32):
-            paced(x)
-        assert used.count("wide") == wide_calls
 
 
 OPERATIONS = {

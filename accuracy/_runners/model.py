@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from accuracy._formats import FP32
 from accuracy._runners.runner import WHOLE, Kernel, Outputs, Runner
 from accuracy._support.arrays import Array
 from accuracy._support.errors import InputError
@@ -13,6 +14,7 @@ from accuracy.emulation._graph import OVERRUN, STUCK, Graph
 from accuracy.emulation._model import trace
 
 _WORTH_COMPILING = 1 << 21
+_WORTH_SIMPLIFYING = 1 << 28
 _EAGER_CHUNK = 1 << 13  # the intermediates stay in the cache
 
 
@@ -32,9 +34,11 @@ class ModelRunner(Runner):
 
     def prepare(self, input_count: int) -> None:
         if input_count > _WORTH_COMPILING:
-            from accuracy.emulation._compile import compile_graph
+            from accuracy.emulation._compile import compile_by_range, compile_graph
 
-            self._evaluate = compile_graph(self.graph, self.kernel.format)
+            graph, format = self.graph, self.kernel.format
+            by_range = input_count > _WORTH_SIMPLIFYING and (format, graph.arity, graph.status) == (FP32, 1, None)
+            self._evaluate = compile_by_range(graph) if by_range else compile_graph(graph, format)
 
     def _eagerly(self, operands: Sequence[Array]) -> tuple[Array, Array]:
         starts = range(0, operands[0].size, _EAGER_CHUNK)

@@ -6,7 +6,7 @@ import math
 import os
 import sys
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -18,8 +18,10 @@ from accuracy._support.arrays import Array
 from accuracy._support.files import write_text
 from accuracy.emulation._eager import evaluate
 from accuracy.emulation._graph import BOOL, HARD, INT, OVERRUN, STUCK, Graph, Loop, Node
-from accuracy.emulation._pacing import Paced
+from accuracy.emulation._simplify import simplified
 
+Evaluator = Callable[[Sequence[Array]], tuple[Array, Array | None]]
+_STRETCH_BITS = 25  # four binades
 _HEADER = """import math
 import numpy as np
 from accuracy._formats.compiled import decode_one, encode_one
@@ -49,29 +51,13 @@ _EXPRESSIONS = {
 }
 
 
-def source_of(graph: Graph, wide: bool = False) -> str:
-    return _Writer(wide).source(graph)
+def source_of(graph: Graph) -> str:
+    return _Writer().source(graph)
 
 
-def compile_graph(
-    graph: Graph, format: Format, wide: bool | None = None
-) -> Callable[[Sequence[Array]], tuple[Array, Array | None]]:
-    """A function that gives what `evaluate` gives, with None for a status of all zeros.
-
-    `wide`: whether to form products in float64. By default, whichever is quicker at the time.
-    """
-
-    @cache
-    def loop(is_wide: bool) -> Callable[..., Any]:
-        from accuracy._support.jit import interleaving  # only here is the compiler needed
-
-        function = partial(_load(source_of(graph, is_wide)), 1.0)
-        dtypes = [*[format.bits_dtype] * graph.arity, graph.format.bits_dtype, np.dtype(np.uint8)]
-        with interleaving():
-            function(*(np.empty(0, dtype) for dtype in dtypes))  # compile now, not within a timed call
-        return function
-
-    kernel = Paced(loop(False), partial(loop, True)) if wide is None else loop(wide)
+def compile_graph(graph: Graph, format: Format) -> Evaluator:
+    """A function that gives what `evaluate` gives, with None for a status of all zeros."""
+    kernel = _load(source_of(graph))
 
     def run(operands: Sequence[Array]) -> tuple[Array, Array | None]:
         size = operands[0].size
@@ -81,6 +67,29 @@ def compile_graph(
         if (hard := np.flatnonzero(status & HARD)).size:
             outputs[hard], status[hard] = evaluate(graph, [column[hard] for column in operands])
         return outputs, status
+
+    from accuracy._support.jit import interleaving  # only here is the compiler needed
+
+    with interleaving():
+        run([np.empty(0, format.bits_dtype)] * graph.arity)  # compile now, not within a timed call
+    return run
+
+
+def compile_by_range(graph: Graph) -> Evaluator:
+    """For one fp32 operand and no loops: finite operands within one stretch of binades get a loop simplified for it."""
+    general = compile_graph(graph, FP32)
+
+    @cache
+    def for_stretch(index: int) -> Evaluator:
+        ends = FP32.decode([index << _STRETCH_BITS, (index + 1 << _STRETCH_BITS) - 1])
+        ends[np.isnan(ends)] = math.copysign(FP32.largest, ends[0])
+        short = simplified(graph, *sorted(ends.tolist()))
+        return compile_graph(short, FP32) if 3 * short.operation_count() <= graph.operation_count() else general
+
+    def run(operands: Sequence[Array]) -> tuple[Array, Array | None]:
+        first, last = int(operands[0].min()), int(operands[0].max())
+        fits = first >> _STRETCH_BITS == last >> _STRETCH_BITS and last % FP32.sign_bit <= FP32.max_bits
+        return (for_stretch(first >> _STRETCH_BITS) if fits else general)(operands)
 
     return run
 
@@ -119,8 +128,7 @@ def _encoded(value: str, format: Format) -> str:
 
 
 class _Writer:
-    def __init__(self, wide: bool) -> None:
-        self.wide = wide
+    def __init__(self) -> None:
         self.names: dict[Node, str] = {}
         self.lines: list[str] = []
         self.depth = 2
@@ -132,7 +140,7 @@ class _Writer:
         self.emit(f"flags = np.uint8({self.name(graph.status) if graph.status else 0} | ({HARD} if hard else 0))")
         self.emit("status[i] = flags", "seen = np.uint8(seen | flags)")
         operands = ", ".join(f"operand{index}" for index in range(graph.arity))
-        opening = f"@compiled\ndef kernel(one, {operands}, outputs, status):\n    seen = np.uint8(0)"
+        opening = f"@compiled\ndef kernel({operands}, outputs, status):\n    seen = np.uint8(0)"
         return "\n".join([_HEADER, opening, "    for i in range(outputs.size):", *self.lines, "    return seen\n"])
 
     def name(self, node: Node) -> str:
@@ -184,8 +192,6 @@ class _Writer:
                 return _rounded(wide, kind)
             case "fma":
                 return f"fma({', '.join(args)})" if kind == FP32 else _rounded(f"odd_fma({', '.join(args)})", kind)
-            case "mul" if kind == FP32 and self.wide:  # `one` is unknown to LLVM, or it would narrow this again
-                return _rounded(f"np.float64({args[0]}) * one * np.float64({args[1]})", kind)
             case "add" | "sub" | "mul" | "div" | "sqrt" if kind not in (FP32, INT):
                 return _rounded(_EXPRESSIONS[node.op].format(*(f"np.float64({arg})" for arg in args)), kind)
         return _EXPRESSIONS[node.op].format(*args)

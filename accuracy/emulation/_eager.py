@@ -54,6 +54,33 @@ def evaluate(graph: Graph, operands: Sequence[Array], observe: Observer | None =
     return graph.format.encode(np.broadcast_to(evaluation.values[graph.result], size)), np.broadcast_to(status, size)
 
 
+def compute(node: Node, args: list[Array]) -> Any:
+    """An operation that depends on its arguments alone."""
+    kind: Any = node.kind
+    match node.op:
+        case "constant":
+            return np.array([node.detail], {INT: np.int32, BOOL: np.bool}.get(kind, np.float64))
+        case "from_bits":
+            return kind.decode(args[0])
+        case "bits":
+            source: Any = node.args[0].kind
+            return source.encode(args[0]).astype(np.int32)
+        case "cast":
+            return kind.round(args[0], node.detail)
+        case "integer":
+            return ROUNDING_MODES[node.detail](args[0])
+        case "flush":
+            return np.where(np.abs(args[0]) < kind.smallest_normal, np.copysign(0.0, args[0]), args[0])
+        case "log":
+            return _log(args[0], node.detail, kind)
+        case op if op in _UNROUNDED:
+            return _UNROUNDED[op](*args)
+    exact = _ROUNDED[node.op](*args)
+    if kind == FP32:
+        return exact.astype(np.float32).astype(np.float64)
+    return exact if kind == INT else kind.round(exact)
+
+
 class _Evaluation:
     def __init__(self, operands: Sequence[Array], observe: Observer | None) -> None:
         self.operands = operands
@@ -62,44 +89,20 @@ class _Evaluation:
 
     def run(self, nodes: Iterable[Node]) -> None:
         for node in nodes:
-            if node.op != "state":
-                self.assign(node, self.compute(node, [self.values[arg] for arg in node.args]))
+            args = [self.values[arg] for arg in node.args]
+            if node.op == "input":
+                self.assign(node, self.operands[node.detail].astype(np.int32))
+            elif node.op == "loop":
+                self.assign(node, self.repeat(node.detail, args))
+            elif node.op == "after":
+                self.assign(node, self.values[node.detail])
+            elif node.op != "state":
+                self.assign(node, compute(node, args))
 
     def assign(self, node: Node, value: Array) -> None:
         self.values[node] = value
         if self.observe:
             self.observe(node, value)
-
-    def compute(self, node: Node, args: list[Array]) -> Any:
-        kind: Any = node.kind
-        match node.op:
-            case "input":
-                return self.operands[node.detail].astype(np.int32)
-            case "constant":
-                return np.array([node.detail], {INT: np.int32, BOOL: np.bool}.get(kind, np.float64))
-            case "loop":
-                return self.repeat(node.detail, args)
-            case "after":
-                return self.values[node.detail]
-            case "from_bits":
-                return kind.decode(args[0])
-            case "bits":
-                source: Any = node.args[0].kind
-                return source.encode(args[0]).astype(np.int32)
-            case "cast":
-                return kind.round(args[0], node.detail)
-            case "integer":
-                return ROUNDING_MODES[node.detail](args[0])
-            case "flush":
-                return np.where(np.abs(args[0]) < kind.smallest_normal, np.copysign(0.0, args[0]), args[0])
-            case "log":
-                return _log(args[0], node.detail, kind)
-            case op if op in _UNROUNDED:
-                return _UNROUNDED[op](*args)
-        exact = _ROUNDED[node.op](*args)
-        if kind == FP32:
-            return exact.astype(np.float32).astype(np.float64)
-        return exact if kind == INT else kind.round(exact)
 
     def repeat(self, loop: Loop, state: list[Array]) -> Array:
         size = self.operands[0].size
