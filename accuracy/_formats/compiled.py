@@ -74,3 +74,12 @@ def canonical(bits: Array, layout: Layout) -> Array:
         pattern = np.int32(bits[i])
         result[i] = nan_bits if np.int32(pattern & magnitude_mask) > top_bits else pattern
     return result
+
+
+@compiled
+def extremes(bits: Array) -> tuple[int, int]:
+    """The lowest and the highest pattern, in one pass."""
+    low, high = bits[0], bits[0]
+    for i in range(bits.size):
+        low, high = min(low, bits[i]), max(high, bits[i])
+    return int(low), int(high)

@@ -77,6 +77,8 @@ class BlockScorer:
             self.sampled_missing[here] = missing[self.sampled_at[here] - start]
 
     def _canonical(self, result: Outputs) -> Array:
+        if self.setup.source == "model" and result.missing is None and not self.setup.via:
+            return result.bits.astype(np.uint32, copy=False)  # a model has one NaN already
         outputs = canonical(np.require(result.bits, requirements=["C", "W"]), self.out_format.layout)
         if result.missing is not None:
             outputs[result.missing] = 0

@@ -77,6 +77,8 @@ def compile_graph(graph: Graph, format: Format) -> Evaluator:
 
 def compile_by_range(graph: Graph) -> Evaluator:
     """For one fp32 operand and no loops: finite operands within one stretch of binades get a loop simplified for it."""
+    from accuracy._formats.compiled import extremes
+
     general = compile_graph(graph, FP32)
 
     @cache
@@ -87,7 +89,7 @@ def compile_by_range(graph: Graph) -> Evaluator:
         return compile_graph(short, FP32) if 3 * short.operation_count() <= graph.operation_count() else general
 
     def run(operands: Sequence[Array]) -> tuple[Array, Array | None]:
-        first, last = int(operands[0].min()), int(operands[0].max())
+        first, last = extremes(np.ascontiguousarray(operands[0]))
         fits = first >> _STRETCH_BITS == last >> _STRETCH_BITS and last % FP32.sign_bit <= FP32.max_bits
         return (for_stretch(first >> _STRETCH_BITS) if fits else general)(operands)
 
