@@ -41,11 +41,12 @@ SPREAD = 16  # a baseline is timed on every sixteenth chunk
 
 # A real kernel for each reference. NumPy's function of the same name, unless it is listed here.
 KERNELS = {
-    **{name: f"torch:{name}" for name in ("rsqrt", "erf", "erfc", "erfinv", "sigmoid", "digamma")},
+    **{name: f"torch:{name}" for name in ("rsqrt", "erf", "erfc", "sigmoid", "digamma", "sin", "cos", "tan")},
     **{name: f"torch.nn.functional:{name}" for name in ("silu", "softplus", "gelu")},
     "gelu_tanh": "torch.nn.functional:gelu --param approximate=tanh",
     "lgamma": "jax.lax:lgamma",
-    "gamma": "jax.scipy.special:gamma",
+    "erfinv": "jax.lax:erf_inv",
+    "gamma": "scipy.special:gamma",
     "round": "libm.so.6:roundf",
     "identity": "numpy:positive",
 }
@@ -115,7 +116,7 @@ def full(folder):
     for kernel, function, aim in (("numpy:log", "log", 15), ("ascend.digamma", "digamma", 10)):
         line = f"sweep {kernel} --format fp32 -o full.run"
         memory = peak_memory(line, folder)
-        two, one = (timed(lambda: command(f"{line} --workers {count}", folder), 2) for count in (2, 1))  # noqa: B023
+        two, one = (timed(lambda: command(f"{line} --workers {count}", folder)) for count in (2, 1))  # noqa: B023
         usual = SPREAD * timed(lambda: usual_script(function), 2)  # noqa: B023
         show(f"{kernel}, all of fp32, two workers", f"{two:.1f} s")
         show(f"  against the usual script on torch.{function} ({usual:.0f} s)", f"{usual / two:.1f} times", f"{aim}")

@@ -212,3 +212,9 @@ def test_assert_ulp_shows_the_worst_inputs_and_a_command_that_works(cli):
         assert_ulp("ascend.digamma", "digamma", "fp16", max_ulp=1, range=(1, 2))
     again = cli(str(raised.value).partition("Reproduce: accuracy ")[2])
     assert again.out in str(raised.value) + "\n"
+
+
+def test_a_short_summary_keeps_the_gravest_regression():
+    accuracy.check(accuracy.sweep("fixed.digamma", "fp16", name="psi"), baseline="baseline", update=True)
+    verdict = accuracy.check(accuracy.sweep("ascend.digamma", "fp16", name="psi"), baseline="baseline")
+    assert "0x3dd9" in verdict.to_dict()["sweeps"][0]["failures"][0]

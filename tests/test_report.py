@@ -160,3 +160,8 @@ def test_the_survey_skips_what_is_not_installed(cli, monkeypatch):
     assert "pip install 'kernel-accuracy[torch]'" in cli("report --survey -o out").err
     rows = pd.read_csv("out/summary.csv")[["name", "library", "correct"]].values.tolist()
     assert rows == [["numpy:sqrt", f"numpy {np.__version__}", 65536]] * 2
+
+
+@pytest.mark.parametrize(("lost", "said"), [(np.isnan, "2,046 inputs that are NaN"), (np.isinf, "2 inputs: ±inf")])
+def test_special_inputs_are_named_plainly(lost, said):
+    assert said in str(accuracy.sweep(lambda x: np.where(lost(x), 0, x), "fp16", ref="identity"))

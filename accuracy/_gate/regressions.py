@@ -35,6 +35,8 @@ class Change:
     """worse, better, or changed: other bits at equal accuracy."""
     interval: Interval
     text: str
+    gravity: tuple[bool, int]
+    """Whether a count of faults moved, and the most steps."""
 
 
 def verdict_on(old: Row, new: Row) -> tuple[str, tuple[str, ...]] | None:
@@ -59,7 +61,7 @@ def verdict_on(old: Row, new: Row) -> tuple[str, tuple[str, ...]] | None:
 
 
 def changes(before: Sweep, record: Record) -> list[Change]:
-    """Neighbouring binades with the same verdict are one change."""
+    """Neighbouring binades with the same verdict are one change. The gravest comes first."""
     olds = {tuple(row[:2]): dict(zip(COLUMNS, row, strict=True)) for row in before.rows.tolist()}
     news = [dict(zip(COLUMNS, row, strict=True)) for row in sweep_of(record).rows.tolist()]
     pairs = [(olds[new["sign"], new["exponent"]], new) for new in news]
@@ -68,7 +70,7 @@ def changes(before: Sweep, record: Record) -> list[Change]:
         if verdict:
             chosen = list(members)
             found.append(_describe(record, record.binades[chosen], [pairs[at] for at in chosen], *verdict))
-    return found
+    return sorted(found, key=lambda change: change.gravity, reverse=True)
 
 
 def same_inputs(before: Sweep, after: Sweep) -> bool:
@@ -93,7 +95,7 @@ def _describe(record: Record, rows: Array, pairs: list[tuple[Row, Row]], kind: s
     text = f"x from {interval}: {', '.join(moves) or 'other bits at equal accuracy'}"
     if kind == "worse":
         text += f"; worst input {_witness(record, bins.total(rows, 0), figures)}"
-    return Change(kind, interval, text)
+    return Change(kind, interval, text, (any(name in FAULTS for name in figures), int(rows["steps_max"].max())))
 
 
 def _witness(record: Record, row: Array, grown: tuple[str, ...]) -> str:

@@ -107,6 +107,8 @@ def _which(record: Record, kind: str, count: int) -> str:
     if record.setup.arity > 1:
         return f"{inputs}, such as {show_input(record.case(record.marked(kind)[0]))}"
     intervals = intervals_of(record, kind)
+    if all(format.is_nan(each.first) for each in intervals):
+        return f"{inputs} that are NaN"
     by_sign = [[each for each in intervals if each.first & format.sign_bit == sign] for sign in (format.sign_bit, 0)]
     extents = [(side[0].first, side[-1].last) for side in by_sign if side]
 

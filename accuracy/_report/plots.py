@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from matplotlib.colors import LinearSegmentedColormap, LogNorm
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
 from accuracy._formats.text import show_ulp
 from accuracy._gate.gate import Result
@@ -183,7 +184,7 @@ def overview_png(records: Sequence[Record]) -> bytes:
     )
     rows = np.arange(len(records))
     for plot, values, colour, label, shown in (
-        (errors, [record.max_ulp or 0 for record in records], BLUE, "max ULP", show_ulp),
+        (errors, [record.max_ulp or 0 for record in records], BLUE, "max ULP (bars end at 1e10)", show_ulp),
         (
             faults,
             [fault_count(record) for record in records],
@@ -227,6 +228,7 @@ def history_png(lines: Sequence[Line]) -> bytes:
         plot.set_ylabel(label)
         plot.margins(y=0.2)
         plot.spines[["top", "right"]].set_visible(False)
+    plots[-1].yaxis.set_major_locator(MaxNLocator(4, integer=True, min_n_ticks=1))
     shown = range(0, len(lines), -(-len(lines) // 20))
     plots[-1].set_xticks(
         shown, [commit_label(lines[at]) for at in shown], rotation=40, ha="right", fontsize=8, parse_math=False
