@@ -11,6 +11,9 @@ import numpy as np
 import psutil
 
 import accuracy
+from accuracy._formats import FP32
+from accuracy._runners.registry import open_runner
+from accuracy._runners.runner import Kernel
 
 C_LOOP = """
 #include <math.h>
@@ -41,7 +44,7 @@ SPREAD = 16  # a baseline is timed on every sixteenth chunk
 
 # A real kernel for each reference. NumPy's function of the same name, unless it is listed here.
 KERNELS = {
-    **{name: f"torch:{name}" for name in ("rsqrt", "erf", "erfc", "sigmoid", "digamma", "sin", "cos", "tan")},
+    **{name: f"torch:{name}" for name in ("rsqrt", "erf", "erfc", "sigmoid", "digamma")},
     **{name: f"torch.nn.functional:{name}" for name in ("silu", "softplus", "gelu")},
     "gelu_tanh": "torch.nn.functional:gelu --param approximate=tanh",
     "lgamma": "jax.lax:lgamma",
@@ -126,6 +129,17 @@ def full(folder):
         show("  memory", f"{memory / 2**20:.0f} MiB", "1024 MiB")
 
 
+def kernel_alone(kernel):
+    """Processor seconds that all of fp32 takes, from one call in each binade."""
+    runner = open_runner(Kernel(kernel, FP32, FP32, {}, None, None, None, None, Path()))
+    calls = [np.arange(1 << 17, dtype=np.uint32) + (binade << 23 | 1 << 21) for binade in range(512)]
+    runner.run(calls[:1])
+    start = time.process_time()
+    for bits in calls:
+        runner.run([bits])
+    return 64 * (time.process_time() - start)
+
+
 def references(folder, names=()):
     for name in names or sorted(set(accuracy.list()["references"]) - set(SEVERAL_OPERANDS)):
         kernel = KERNELS.get(name, f"numpy:{name}")
@@ -135,6 +149,8 @@ def references(folder, names=()):
         seconds, undecided = time.perf_counter() - start, run["outcomes"]["undecided"]
         what = f"{name} ({kernel.split()[0]}): {run['arbitrated']:,} to mpmath, {undecided} undecided"
         show(what, f"{seconds:.1f} s", "30 s, 42,949 inputs")
+        if seconds > 30:
+            show("  the kernel alone, spread over two cores", f"{kernel_alone(kernel.split()[0]) / 2:.0f} s")
 
 
 def report(folder):
