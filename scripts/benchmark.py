@@ -1,6 +1,8 @@
 """The benchmark. Commands are timed as whole processes, with warm caches; a time is the best of a few runs."""
 
 import json
+import multiprocessing
+import os
 import subprocess
 import sys
 import tempfile
@@ -130,14 +132,15 @@ def full(folder):
 
 
 def kernel_alone(kernel):
-    """Processor seconds that all of fp32 takes, from one call in each binade."""
+    """Seconds that all of fp32 takes on one core, from one call in each binade."""
+    os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
     runner = open_runner(Kernel(kernel, FP32, FP32, {}, None, None, None, None, Path()))
     calls = [np.arange(1 << 17, dtype=np.uint32) + (binade << 23 | 1 << 21) for binade in range(512)]
     runner.run(calls[:1])
-    start = time.process_time()
+    start = time.perf_counter()
     for bits in calls:
         runner.run([bits])
-    return 64 * (time.process_time() - start)
+    return 64 * (time.perf_counter() - start)
 
 
 def references(folder, names=()):
@@ -150,7 +153,9 @@ def references(folder, names=()):
         what = f"{name} ({kernel.split()[0]}): {run['arbitrated']:,} to mpmath, {undecided} undecided"
         show(what, f"{seconds:.1f} s", "30 s, 42,949 inputs")
         if seconds > 30:
-            show("  the kernel alone, spread over two cores", f"{kernel_alone(kernel.split()[0]) / 2:.0f} s")
+            with multiprocessing.get_context("spawn").Pool(1) as pool:
+                alone = pool.apply(kernel_alone, kernel.split()[:1])
+            show("  the kernel alone, spread over two cores", f"{alone / 2:.0f} s")
 
 
 def report(folder):

@@ -179,3 +179,9 @@ def test_a_missing_extra_gives_the_command_that_installs_it(monkeypatch, module,
     monkeypatch.setitem(sys.modules, module, None)
     with pytest.raises(accuracy.InputError, match=rf"pip install .*\[{extra}\]"):
         accuracy.sweep("ascend.log" if options else f"{module}:log", "fp16", **options)
+
+
+def test_a_name_that_the_terminal_cannot_show(monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    shown, _ = start("sweep", "fixed.floor", "--format", "bf16", "--name", "caf\u00e9").communicate()
+    assert shown.startswith(r"caf\xe9 bf16")

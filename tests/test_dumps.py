@@ -155,6 +155,8 @@ class Intruder:
         ("y.txt", lambda path: np.savetxt(path, np.sqrt(X), "%g"), "too short to identify fp32 values"),
         ("y.txt", lambda path: np.savetxt(path, np.sqrt(X), "%f"), "too short to identify fp32 values"),
         ("y.txt", lambda path: lines(path, ["1", "2", "oops"]), "line 3: 'oops' is not a number"),
+        ("y.csv", lambda path: lines(path, ["1.5", "#DIV/0!", "2.5"]), "line 2: #DIV/0! is a spreadsheet's error"),
+        ("y.csv", lambda path: lines(path, ["#N/A;1.5", "2.5;1.5"]), "line 1: #N/A is a spreadsheet's error"),
         ("y.txt", lambda path: lines(path, ["1.5"] * 21, encoding="utf-16"), "not UTF-8"),
         ("y.txt", lambda path: lines(path, ["40000000"] * 21), "may be hex or decimal"),
         ("y.csv", lambda path: lines(path, ["1,5"] * 21), "decimal commas or separators"),

@@ -218,3 +218,8 @@ def test_a_short_summary_keeps_the_gravest_regression():
     accuracy.check(accuracy.sweep("fixed.digamma", "fp16", name="psi"), baseline="baseline", update=True)
     verdict = accuracy.check(accuracy.sweep("ascend.digamma", "fp16", name="psi"), baseline="baseline")
     assert "0x3dd9" in verdict.to_dict()["sweeps"][0]["failures"][0]
+
+
+def test_a_name_matches_however_its_accents_are_composed():
+    accuracy.check(accuracy.sweep("fixed.floor", "bf16", name="caf\u00e9"), baseline="baseline", update=True)
+    assert accuracy.check(accuracy.sweep("fixed.floor", "bf16", name="cafe\u0301"), baseline="baseline")

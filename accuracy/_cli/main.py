@@ -1,5 +1,6 @@
 """The entry point, which turns expected failures into one message and an exit status."""
 
+import io
 import logging
 import signal
 import sys
@@ -16,6 +17,8 @@ def _fail(status: int, message: str) -> NoReturn:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # as on stderr: the locale may lack a name's letters
     log = logging.getLogger("accuracy")
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)

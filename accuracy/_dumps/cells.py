@@ -15,6 +15,7 @@ _GLANCE = 1000
 _MOST_TITLES = 10
 _VALUE = re.compile(r"[+-]?([.,]?\d|inf(inity)?$|nan$|[0-9a-f]{2}$|[0-9a-f]{4}$|[0-9a-f]{8}$)")
 _DECIMAL_COMMA = re.compile(r"[+-]?\d+,\d+(e[+-]?\d+)?")
+_SPREADSHEET_ERROR = re.compile(r"\s*(#n/a|#name\?|#[a-z/0]+!)\s*([,;\t]|$)")
 _INDEX_NAMES = ("", "#", "i", "idx", "index", "unnamed: 0")
 _TYPED = str.maketrans({"\N{MINUS SIGN}": "-", "\N{NO-BREAK SPACE}": " ", "[": None, "]": None})
 
@@ -69,6 +70,10 @@ def _lines(path: Path) -> Iterator[tuple[int, str]]:
                 if "\0" in line:
                     raise not_utf8(path)
                 text = line.translate(_TYPED).lower()
+                if failed := _SPREADSHEET_ERROR.match(text):  # or it would pass for a comment
+                    raise InputError(
+                        f"{path}, line {number}: {failed[1].upper()} is a spreadsheet's error, not a value."
+                    )
                 if text.strip(" \t\n,;") and not text.lstrip().startswith(("#", "sep=")):
                     yield number, text.strip(" \n")
     except UnicodeDecodeError as error:

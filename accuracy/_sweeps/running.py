@@ -5,6 +5,7 @@ import dataclasses
 import logging
 import tempfile
 import time
+import unicodedata
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
@@ -55,7 +56,8 @@ def run_sweep(
         crew = stack.enter_context(contextlib.closing(_crew(request, request.job(limits, given), pool, isolate)))
         stack.enter_context(float_mode())
         provenance = {"created": datetime.now(UTC).isoformat(timespec="seconds"), "commit": git_commit(request.folder)}
-        name, command = request.name or default_name(crew.setup), command_of(request, crew.setup)
+        name = unicodedata.normalize("NFC", request.name or default_name(crew.setup))  # names that look alike match
+        command = command_of(request, crew.setup)
         record = Record(name, crew.setup, _reusable(earlier, crew), command, provenance, notes=notes)
         record = _measure(record, crew, request.max_guilty, output)
         if record.complete:
