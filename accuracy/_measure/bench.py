@@ -181,6 +181,7 @@ class Bench:
                 scorer = BlockScorer(self.job, self.setup, self.reference, self.inputs, block, call)
                 for at, operands, result in self._results(block, call):
                     scorer.add(at, operands, result, self._rearranged(operands, result) if self.job.layouts else {})
+                    del operands, result  # so that the next call reuses their memory, which is in the cache
                 tables = scorer.finish()
         tables["blocks"] = np.array([(index, stop is None)], DTYPES["blocks"])
         tables["guilty"] = np.zeros(positions.size, DTYPES["guilty"])

@@ -71,7 +71,7 @@ class BlockScorer:
                 self.marks.add(f"layout:{name}", scored, differs, other[part], _MOST_LAYOUT_EXAMPLES)
         stop = start + outputs.size
         self.tallies.keep_worst_outputs(start, outputs)
-        here = slice(*self.sampled_at.searchsorted([start, stop]))
+        here = slice(self.sampled_at.searchsorted(start), self.sampled_at.searchsorted(stop))
         self.sampled_outputs[here] = outputs[self.sampled_at[here] - start]
         if missing is not None:
             self.sampled_missing[here] = missing[self.sampled_at[here] - start]

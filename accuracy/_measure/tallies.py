@@ -17,6 +17,7 @@ class Tallies:
             self.bins = np.arange(block[0] >> shift, (block[1] - 1 >> shift) + 1)
         else:
             self.bins = np.unique(inputs.leading(*block) >> shift).astype(np.int64)
+        self.row_of = {key: row for row, key in enumerate(self.bins.tolist())}
         self.rows = np.zeros(self.bins.size, TALLY)
         self.rows["bin"], self.rows["low"], self.rows["high"] = self.bins, np.inf, -np.inf
         for name in WITNESSES:
@@ -26,7 +27,7 @@ class Tallies:
 
     def cut(self, x: Array) -> tuple[Array, Array]:
         """Where sorted first operands pass from one row to the next, and the rows from that of the first on."""
-        first, last = self.bins.searchsorted([int(x[0]) >> self.shift, int(x[-1]) >> self.shift]).tolist()
+        first, last = self.row_of[int(x[0]) >> self.shift], self.row_of[int(x[-1]) >> self.shift]
         if first == last:
             return np.array([0, x.size]), self.rows[first:]
         inner = x.searchsorted((self.bins[first + 1 : last + 1] << self.shift).astype(x.dtype))

@@ -13,6 +13,8 @@ from accuracy._support.errors import InputError, KernelError, describe, import_e
 
 
 class JaxRunner(FunctionRunner):
+    call_size = 1 << 18  # JAX is slow to dispatch
+
     def __init__(self, kernel: Kernel, function: Callable[..., Any]) -> None:
         super().__init__(kernel, function)
         self.jax = import_extra("jax", "jax")

@@ -49,7 +49,7 @@ class Outputs(NamedTuple):
 
 class Runner:
     source = "host"
-    call_size = 1 << 18
+    call_size = 1 << 17  # larger calls leave the cache; in smaller ones Python is the cost
     ref: str | None = None
     """The reference to use if the user names none."""
     arity: int | None = None
