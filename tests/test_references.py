@@ -1,6 +1,8 @@
 """Every reference against MPFR: its roundings, its bounds, and the polynomials that stand in for it."""
 
 import math
+import subprocess
+import sys
 
 import gmpy2
 import mpmath
@@ -208,3 +210,8 @@ def test_where_a_users_reference_raises_the_input_is_undecided():
 def test_a_users_reference_in_float64_is_refused():
     with pytest.raises(accuracy.InputError, match="not exact"):
         accuracy.sweep(np.exp, "fp16", ref=lambda x: math.exp(x))
+
+
+def test_listing_the_references_does_not_load_the_compiler():
+    code = "import sys, accuracy; accuracy.list(); print('numba' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"

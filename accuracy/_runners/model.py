@@ -1,6 +1,6 @@
 """Running a model: eagerly where that is quicker than compiling it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from accuracy._runners.runner import WHOLE, Kernel, Outputs, Runner
 from accuracy._support.arrays import Array
 from accuracy._support.errors import InputError
 from accuracy.emulation import Model
+from accuracy.emulation._compile import Evaluator, compile_by_range, compile_graph
 from accuracy.emulation._eager import evaluate
 from accuracy.emulation._graph import OVERRUN, STUCK, Graph
 from accuracy.emulation._model import trace
@@ -30,12 +31,10 @@ class ModelRunner(Runner):
         self.target = kernel.target or model.target
         self.graph = trace(model, kernel.format, kernel.out_format, self.target, kernel.params)
         self.ref, self.arity = model.ref, self.graph.arity
-        self._evaluate: Callable[[Sequence[Array]], tuple[Array, Array | None]] = self._eagerly
+        self._evaluate: Evaluator = self._eagerly
 
     def prepare(self, input_count: int) -> None:
         if input_count > _WORTH_COMPILING:
-            from accuracy.emulation._compile import compile_by_range, compile_graph
-
             graph, format = self.graph, self.kernel.format
             by_range = input_count > _WORTH_SIMPLIFYING and (format, graph.arity, graph.status) == (FP32, 1, None)
             self._evaluate = compile_by_range(graph) if by_range else compile_graph(graph, format)

@@ -21,20 +21,14 @@ from accuracy._references.reference import (
     undefined_below,
 )
 from accuracy._support.arrays import Array
-from accuracy._support.jit import compiled, double_bits, double_from_bits
 
 _POSITIVE = (0, math.inf)
 
 
-@compiled
 def _extreme(x: Array, y: Array, largest: bool) -> Estimate:
-    """IEEE 754's maximumNumber and minimumNumber: NaN counts as missing, and +0 is above -0."""
-    values = np.empty(x.size)
-    for i in range(x.size):
-        a, b = x[i], y[i]
-        tied = double_from_bits(double_bits(a) & double_bits(b) if largest else double_bits(a) | double_bits(b))
-        values[i] = tied if a == b else a if (b != b) | (a > b if largest else a < b) else b
-    return values, np.zeros(x.size)
+    from accuracy._references.extremes import extreme
+
+    return extreme(x, y, largest)
 
 
 def _numbers(x: float, y: float) -> list[float]:
