@@ -124,7 +124,10 @@ def count_if_ordinary(
         return False
     if vagueness > TIGHT and peak + vagueness >= abs(worst[0]):
         return False
-    if misrounded and (ceiling.only_correct or np.count_nonzero(group.is_flushable)):
+    is_flushable = False
+    for i in range(errors.size if misrounded else 0):
+        is_flushable |= group.is_flushable[i]
+    if is_flushable or (misrounded and ceiling.only_correct):
         return False
     figures = (low, high, total, signed, outward)
     note_errors(row, worst, worst_at, start, errors, figures, (errors.size, above_quarter, above_half))

@@ -133,8 +133,10 @@ def _leave_for_properties(results: Array, group: Group, ceiling: Ceiling, errors
     """
     use_widest_vectors()
     size, left = errors.size, 0
-    is_suspect = np.ones(size + 1, np.bool_)  # The neighbours of the two ends are not known here.
-    is_suspect[1:size] = moves_against(results, group.values, group.bounds)
+    is_suspect = np.empty(size + 1, np.bool_)
+    is_suspect[0] = is_suspect[size] = True  # The neighbours of the two ends are not known here.
+    for i in range(size - 1):
+        is_suspect[i + 1] = _may_move_against(results, group.values, group.bounds, i + 1)
     for i in range(size):
         may_be_exact = abs(group.values[i] - np.float32(group.values[i])) <= group.bounds[i]  # Fp32 holds each format.
         is_outside = (results[i] < ceiling.least_result) | (results[i] > ceiling.most_result)

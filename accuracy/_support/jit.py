@@ -1,33 +1,34 @@
-"""Numba, with the project's settings: cached on disk, IEEE arithmetic, no lock held."""
+"""Numba, with the project's settings: cached on disk, IEEE arithmetic, no lock held.
+
+Compiled code fills a slice with a loop: assigning an array to one takes two seconds to compile, for its error message.
+"""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar, cast
 
-import numba
 from llvmlite import binding as llvm
 from numba import types
 from numba.extending import intrinsic
 
-from accuracy._support.jit_cache import keep_on_disk
+from accuracy._support.jit_calls import Jitted
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def compiled(function: Function) -> Function:
-    jitted = numba.njit(nogil=True, error_model="numpy", fastmath=False)(function)
-    keep_on_disk(jitted)
-    return cast(Function, jitted)
+    """For a loop. Its callers hold no copy of it, so a call costs some nanoseconds."""
+    return cast(Function, Jitted(function, is_apart=True))
 
 
 def inlined(function: Function) -> Function:
     """For a scalar helper, which must vanish into the loop that calls it or that loop is not vectorised."""
-    return cast(Function, numba.njit(forceinline=True, error_model="numpy", fastmath=False)(function))
+    return cast(Function, Jitted(function, is_apart=False, forceinline=True))
 
 
 def shared(function: Function) -> Function:
     """For a scalar helper of many callers, which would take long to compile if each had its own copy."""
-    return cast(Function, numba.njit(error_model="numpy", fastmath=False, no_cpython_wrapper=True)(function))
+    return cast(Function, Jitted(function, is_apart=False))
 
 
 @contextmanager

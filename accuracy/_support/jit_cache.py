@@ -13,26 +13,43 @@ import pickle
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import llvmlite
 import numba
 import numpy as np
+from llvmlite import binding as llvm
+from numba.core.compiler_lock import global_compiler_lock
 
 from accuracy._support.cache import cache_folder
-from accuracy._support.files import replacing
+from accuracy._support.files import locked, replacing
 from accuracy._support.fingerprint import fingerprint
 
 log = logging.getLogger("accuracy")
 _VERSIONS = (sys.version, numba.__version__, llvmlite.__version__, np.__version__)
 _SEAL_BYTES = hashlib.sha256().digest_size
+_MOST_WAIT_SECONDS = 60
 
 
-def keep_on_disk(jitted: Any) -> None:
-    with _optional():
-        # Numba's cache that keeps nothing answers whatever else Numba may ask.
-        kind = type("DiskCache", (_DiskCache, _core("caching").NullCache), {})
-        jitted._cache = kind(jitted)
+class _Callee(NamedTuple):
+    """A function that is apart from its callers."""
+
+    module: str
+    name: str
+    arguments: tuple[Any, ...]
+
+    def address(self) -> int:
+        """Loads it, or compiles it. Its symbol may differ from process to process."""
+        jitted = getattr(importlib.import_module(self.module), self.name).callee
+        jitted.compile(self.arguments)
+        result = jitted.overloads[self.arguments]
+        if not (address := result.library.get_pointer_to_function(result.fndesc.llvm_func_name)):
+            raise LookupError(self.name)
+        return int(address)
+
+
+_APART: dict[str, _Callee] = {}
+"""By symbol."""
 
 
 def _core(module: str) -> Any:
@@ -47,45 +64,93 @@ def _optional() -> Iterator[None]:
         log.debug("The cache of compiled code cannot be used.", exc_info=True)
 
 
-class _DiskCache:
-    """One file for each signature: a seal, then the machine code. The seal covers that code and its source."""
+class DiskCache:
+    """One file for each signature: a seal, then the machine code. The seal covers that code and its source.
 
-    def __init__(self, jitted: Any) -> None:
+    A function that `is_apart` is not copied into its callers. Their files name it, and it is loaded with them.
+    """
+
+    cache_path = None
+
+    def __init__(self, jitted: Any, is_apart: bool) -> None:
         self.jitted, self.function = jitted, jitted.py_func
         self.source = Path(self.function.__code__.co_filename)
+        self.is_apart = is_apart and "." not in self.function.__qualname__  # Only so can it be found by its name.
+        self.held = contextlib.ExitStack()
+
+    @contextlib.contextmanager
+    def compiling(self) -> Iterator[None]:
+        """Numba loads or compiles within this."""
+        with global_compiler_lock, self.held:
+            yield
 
     def load_overload(self, *arguments: Any, **_: Any) -> Any:
         with _optional():
             signature, context = arguments
             name = self._file_name(signature, context.codegen())
-            for folder in self._folders():
-                if payload := self._read(folder / name):
-                    _core("runtime").rtsys.initialize(context)  # Setting up the whole compiler takes half a second.
-                    return _core("compiler").CompileResult._rebuild(context, *pickle.loads(payload))
+            if not (payload := self._find(name)):
+                self._await_turn(name)
+                payload = self._find(name)
+            if payload:
+                callees, parts = pickle.loads(payload)
+                _core("runtime").rtsys.initialize(context)  # Setting up the whole compiler takes half a second.
+                for symbol, callee in callees.items():
+                    llvm.add_symbol(symbol, callee.address())
+                result = _core("compiler").CompileResult._rebuild(context, *parts)
+                self._set_apart(result)
+                return result
         return None
 
     def save_overload(self, *arguments: Any, **_: Any) -> None:
         with _optional():
             signature, result = arguments
+            self._set_apart(result)
             if result.library.has_dynamic_globals:  # The code holds addresses of this process.
                 return
-            *parts, environments = result._reduce()
-            # An environment holds the Python objects that a helper needs, and most hold none. Loading one imports the
-            # helper's module, which for NumPy's functions takes half a second.
-            payload = _core("serialize").dumps((*parts, tuple(each for each in environments if each.consts)))
-            name = self._file_name(signature, result.codegen)
+            payload, name = self._payload(result), self._file_name(signature, result.codegen)
             for folder in self._folders():
                 with contextlib.suppress(OSError):
                     with replacing(folder / name) as stream:
                         stream.write(self._seal(payload) + payload)
                     return
 
+    def _set_apart(self, result: Any) -> None:
+        if self.is_apart:
+            _APART[result.fndesc.llvm_func_name] = _Callee(
+                self.function.__module__, self.function.__name__, tuple(result.signature.args)
+            )
+            result.library._shared_module = llvm.parse_assembly("")  # Numba links this into each caller.
+
+    def _payload(self, result: Any) -> bytes:
+        (name, kind, (code, bitcode)), *parts, environments = result._reduce()
+        if self.is_apart or not self.jitted.targetoptions.get("no_cpython_wrapper"):
+            # No caller copies this code, so Numba needs only the name of its entry. Reading more would take long.
+            entry = result.fndesc.llvm_func_name if self.is_apart else result.fndesc.llvm_cpython_wrapper_name
+            bitcode = llvm.parse_assembly(f'define void @"{entry}"() {{ unreachable }}').as_bitcode()
+        symbols = [each.name for each in result.library._final_module.functions if each.is_declaration]
+        callees = {symbol: _APART[symbol] for symbol in symbols if symbol in _APART}
+        # An environment holds the Python objects that a helper needs, and most hold none. Loading one imports the
+        # helper's module, which for NumPy's functions takes half a second.
+        environments = tuple(each for each in environments if each.consts)
+        return bytes(_core("serialize").dumps((callees, ((name, kind, (code, bitcode)), *parts, environments))))
+
+    def _await_turn(self, name: str) -> None:
+        """Workers need the same code at the same time. One compiles it, and the others leave their cores free."""
+        for folder in self._folders():
+            with contextlib.suppress(OSError):
+                self.held.enter_context(locked(folder / name, _MOST_WAIT_SECONDS, "another process is stuck."))
+                return
+
+    def _find(self, name: str) -> bytes | None:
+        return next(filter(None, (self._read(folder / name) for folder in self._folders())), None)
+
     def _folders(self) -> Iterator[Path]:
         yield Path(os.environ.get("NUMBA_CACHE_DIR") or self.source.parent / "__pycache__")
         yield cache_folder() / "compiled"
 
     def _file_name(self, signature: Any, codegen: Any) -> str:
-        key = repr((str(self.source), self.function.__qualname__, signature, codegen.magic_tuple(), _VERSIONS))
+        variant = self.function.__qualname__, sorted(self.jitted.targetoptions.items()), signature
+        key = repr((str(self.source), variant, codegen.magic_tuple(), _VERSIONS))
         return f"{self.source.stem}.{self.function.__name__}-{hashlib.sha256(key.encode()).hexdigest()[:32]}.jit"
 
     def _seal(self, payload: bytes) -> bytes:

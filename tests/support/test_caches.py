@@ -9,18 +9,23 @@ from pathlib import Path
 
 import pytest
 from helpers import ROOT, write
-from numba.core import caching, compiler
+from numba.core import compiler
 
 from accuracy._support.cache import cache_folder
+from accuracy._support.files import locked
 from accuracy._support.scratch import scratch_folder
 
 HELPERS = """
-    from accuracy._support.jit import inlined
+    from accuracy._support.jit import compiled, inlined
     from jit_constants import SCALE
+
+    @compiled
+    def product(x, factor):
+        return x * factor
 
     @inlined
     def scaled(x):
-        return x * SCALE
+        return product(x, SCALE) + product(0.0, 1.0)
 """
 MAIN = """
     import jit_constants
@@ -59,7 +64,8 @@ def run(monkeypatch):
     [
         ("jit_constants.py", "2.0", "3.0", (31, False)),
         ("jit_constants.py", "1.0", "5.0", (25, False)),
-        ("jit_helpers.py", "x * SCALE", "x + SCALE", (13, False)),
+        ("jit_helpers.py", "x * factor", "x + factor", (14, False)),
+        ("jit_helpers.py", "(x, SCALE)", "(-x, SCALE)", (-19, False)),
         ("jit_helpers.py", "@inlined", "UNUSED = 1\n@inlined", (21, True)),
     ],
 )
@@ -72,20 +78,51 @@ def test_code_is_compiled_again_only_if_what_it_uses_changes(run, file, old, new
 @pytest.mark.parametrize("damage", [lambda old: b"", lambda old: old[:200], lambda old: old[:999] + b"?" + old[1000:]])
 def test_a_damaged_cache_is_replaced(run, damage):
     run()
-    (entry,) = Path("__pycache__").iterdir()
-    entry.write_bytes(damage(entry.read_bytes()))
+    for entry in Path("__pycache__").iterdir():
+        entry.write_bytes(damage(entry.read_bytes()))
     assert [run(), run()] == [(21, False), (21, True)]
 
 
-@pytest.mark.parametrize(
-    ("owner", "name"),
-    [
-        (caching, "NullCache"),
-        *((compiler.CompileResult, name) for name in ("_reduce", "_rebuild")),
-    ],
-)
-def test_a_change_inside_numba_costs_only_the_cache(run, monkeypatch, owner, name):
-    monkeypatch.delattr(owner, name)
+def start_process(before=""):
+    """It prints the value at 10, and the functions that it had to compile."""
+    code = f"""if True:
+        from numba.core import event
+        from jit_main import function
+        {before}
+        with event.install_recorder("numba:compile") as recorder:
+            value = function(10.0)
+        print(value, *sorted(each.data["dispatcher"].__name__ for _, each in recorder.buffer if each.is_start))
+    """
+    return subprocess.Popen([sys.executable, "-B", "-c", code], stdout=subprocess.PIPE, text=True)
+
+
+def test_a_caller_finds_a_callee_that_was_compiled_again_under_another_symbol(run):
+    assert start_process().communicate()[0].split() == ["21.0", "function", "product", "scaled"]
+    (entry,) = Path("__pycache__").glob("*.product-*")
+    entry.unlink()
+    shifts_symbols = "import numba; [numba.njit(lambda: 1)() for _ in range(3)]"
+    assert start_process(shifts_symbols).communicate()[0].split() == ["21.0", "product"]
+    assert start_process().communicate()[0].split() == ["21.0"]
+
+
+def test_processes_that_start_together_compile_each_function_once(run):
+    printed = [word for each in [start_process() for _ in range(3)] for word in each.communicate()[0].split()]
+    assert sorted(printed) == ["21.0"] * 3 + ["function", "product", "scaled"]
+    assert {path.suffix for path in Path("__pycache__").iterdir()} == {".jit"}
+
+
+def test_a_process_that_is_stuck_in_compiling_holds_up_no_other_for_long(run, monkeypatch):
+    run()
+    (entry,) = Path("__pycache__").glob("*.function-*")
+    entry.unlink()
+    monkeypatch.setattr("accuracy._support.jit_cache._MOST_WAIT_SECONDS", 0.01)
+    with locked(entry, 0, ""):
+        assert run() == (21, False)
+
+
+@pytest.mark.parametrize("name", ["_reduce", "_rebuild"])
+def test_a_change_inside_numba_costs_only_the_cache(run, monkeypatch, name):
+    monkeypatch.delattr(compiler.CompileResult, name)
     assert [run(), run()] == [(21, False)] * 2
 
 

@@ -198,7 +198,8 @@ def combine(operation: int, first: Array, second: Array, stretches: Array, count
     """Rows of split numbers; a single row stands for `count` equal ones. `stretches` is empty for single inputs."""
     results = np.empty((count, 4))
     for i in range(count):
-        results[i] = _combined(operation, _row(first, i), _row(second, i), _stretch(stretches, i))
+        number = _combined(operation, _row(first, i), _row(second, i), _stretch(stretches, i))
+        results[i, CONSTANT], results[i, SLOPE], results[i, LOW], results[i, HIGH] = number
     return results
 
 
