@@ -36,11 +36,11 @@ class Storage:
     def is_of_numpy(self) -> bool:
         return self.dtype_name in _OF_NUMPY
 
-    @property
+    @cached_property
     def itemsize(self) -> int:
         return -(-(self.width + self.padding) // 8)
 
-    @property
+    @cached_property
     def dtype(self) -> np.dtype[Any]:
         if self.is_of_numpy:
             return np.dtype(self.dtype_name)

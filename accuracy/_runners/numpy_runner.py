@@ -36,6 +36,8 @@ class NumpyRunner(FunctionRunner):
             if library := _library_expected(error.__cause__):
                 raise KernelError(f"{str(error).rstrip('.')}. {runner_advice(library)}") from error.__cause__
             raise
+        if type(result) is np.ndarray:
+            return Outputs(self.checked_bits(result, length))
         if np.ma.is_masked(result):
             raise InputError(
                 f"{self.kernel.label} returned a masked array, whose masked entries have no value. "

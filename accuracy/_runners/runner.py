@@ -3,7 +3,6 @@
 from collections.abc import Callable, Collection, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
@@ -12,7 +11,7 @@ import numpy as np
 from accuracy._formats import Format, format_of_dtype
 from accuracy._graph.nodes import Graph
 from accuracy._options import KernelOptions, chosen_in
-from accuracy._runners.elements import patterns_in, patterns_of
+from accuracy._runners.elements import fills_elements, patterns_in, patterns_of
 from accuracy._runners.identity import Identity, label_of
 from accuracy._support.arrays import Array
 from accuracy._support.errors import InputError, KernelError
@@ -111,6 +110,8 @@ class Runner:
     """What the user must know about how the outputs came about, in sentences."""
     is_predicate = False
     """Whether the kernel may return booleans, which then count as 1 and 0."""
+    _usual_dtype: np.dtype[Any] | None = None
+    """That of an earlier result which needed no conversion. Checking it again would be felt in a large sweep."""
 
     @classmethod
     def claims(cls, name: str) -> bool:
@@ -141,18 +142,25 @@ class Runner:
         return self.run(operands, view)
 
     def with_formats(self, operands: Sequence[Array]) -> list[tuple[Array, Format]]:
-        return list(zip(operands, self.kernel.formats_for(len(operands)), strict=True))
+        formats = self.kernel.formats
+        if len(formats) != len(operands):
+            formats = self.kernel.formats_for(len(operands))
+        return list(zip(operands, formats))  # noqa: B905
 
     def checked_bits(self, result: Array, length: int) -> Array:
         wanted = self.kernel.out_format
+        if result.dtype is self._usual_dtype and result.shape == (length,):
+            return np.ascontiguousarray(result).view(wanted.storage.bits_dtype)
         self.check_shape(result.shape, length)
         if result.dtype == np.bool_ and self.is_predicate:
             false, true = wanted.encode([0.0, 1.0])
             return np.asarray(np.where(result, true, false))
-        if _name_of(result.dtype) != wanted.dtype_name or not result.dtype.isnative:
+        if result.dtype.name != wanted.dtype_name or not result.dtype.isnative:
             if self.has_dtype(wanted) or result.dtype.kind not in ("iu" if wanted.is_integer else "f"):
                 raise self.wrong_dtype(result.dtype.name)
             return patterns_of(result, wanted, f"the result of {self.kernel.label}")
+        if fills_elements(wanted):
+            self._usual_dtype = result.dtype
         return patterns_in(np.ascontiguousarray(result).view(wanted.bits_dtype), wanted, self.kernel.label)
 
     def has_dtype(self, format: Format) -> bool:
@@ -186,12 +194,6 @@ class Runner:
                 f"copying to {self.kernel.device} and back changes {changed.size} {format} bit patterns, such as "
                 f"{format.hex(sent[changed[0]])} to {format.hex(returned[changed[0]])}, so nothing can be measured."
             )
-
-
-@cache
-def _name_of(dtype: np.dtype[Any]) -> str:
-    """NumPy works the name out anew each time, which would be felt in a sweep of many calls."""
-    return dtype.name
 
 
 def _telling_patterns(format: Format) -> Array:

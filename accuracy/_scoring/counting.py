@@ -20,6 +20,7 @@ from accuracy._scoring.tables import (
 )
 from accuracy._support.arrays import Array
 from accuracy._support.jit import (
+    borrowing,
     compiled,
     double_bits,
     double_from_bits,
@@ -105,7 +106,7 @@ def offer(worst: Array, worst_at: Array, error: float, position: int) -> None:
         worst[place], worst_at[place] = error, position
 
 
-@compiled
+@borrowing
 def _offer_all(worst: Array, worst_at: Array, start: int, errors: Array) -> None:
     use_widest_vectors()
     # A growing error would enter the list at every input. But the last inputs alone fill it with errors of this size.
@@ -133,7 +134,7 @@ def note_range(row: Any, low: float, low_at: int, high: float, high_at: int) -> 
         row.high, row.high_at = high, high_at
 
 
-@compiled
+@borrowing
 def count_errors(row: Any, worst: Array, worst_at: Array, start: int, errors: Array, results: Array) -> float:
     """Returns the largest magnitude, or -1 if no input has an error."""
     use_widest_vectors()
@@ -154,7 +155,7 @@ def count_errors(row: Any, worst: Array, worst_at: Array, start: int, errors: Ar
     return note_errors(row, worst, worst_at, start, errors, figures, (scored, above_first, above_second))
 
 
-@compiled
+@borrowing
 def note_errors(
     row: Any,
     worst: Array,
@@ -205,7 +206,7 @@ def note_steps(row: Any, count: int, total: int, most: int, most_at: int) -> Non
         row.steps_max, row.steps_at = most, most_at
 
 
-@compiled
+@borrowing
 def count_steps(row: Any, start: int, steps: Array) -> int:
     """Counts the misrounded inputs, which are those with steps, and returns their number."""
     use_widest_vectors()
@@ -220,7 +221,7 @@ def count_steps(row: Any, start: int, steps: Array) -> int:
     return count
 
 
-@compiled
+@borrowing
 def _count_outcomes(row: Any, start: int, outcomes: Array, left: int) -> None:
     differing = np.uint8(0)
     for i in range(outcomes.size):
@@ -245,7 +246,7 @@ def _count_outcomes(row: Any, start: int, outcomes: Array, left: int) -> None:
             note_extent(row, outcome, start + first, start + last)
 
 
-@compiled
+@borrowing
 def _count_rules(row: Any, fits: Array, allowed: int) -> None:
     seen = np.uint8(0)
     for i in range(fits.size):
@@ -261,7 +262,7 @@ def _count_rules(row: Any, fits: Array, allowed: int) -> None:
 
 
 @inlined
-def _row_number(borders: Array, position: int) -> int:
+def row_number(borders: Array, position: int) -> int:
     low, high = 0, borders.size - 1
     while high - low > 1:
         middle = (low + high) // 2
@@ -271,7 +272,7 @@ def _row_number(borders: Array, position: int) -> int:
 
 @inlined
 def row_of(rows: Array, borders: Array, position: int) -> Any:
-    return rows[_row_number(borders, position)]
+    return rows[row_number(borders, position)]
 
 
 @compiled
@@ -281,7 +282,7 @@ def runs_of(stretches: Array, borders: Array) -> Array:
     Each run is its row, its first position, and where it begins and ends among the inputs of all the stretches.
     """
     runs, count, begin = np.empty((len(stretches) + borders.size, 4), np.int64), 0, 0
-    row = _row_number(borders, stretches[0, 0])
+    row = row_number(borders, stretches[0, 0])
     for k in range(len(stretches)):
         start, stop = stretches[k, 0], stretches[k, 1]
         while start < stop:

@@ -7,7 +7,7 @@ import numpy as np
 from accuracy._scoring.counting import leave, note_range, offer
 from accuracy._scoring.tables import CORRECT
 from accuracy._support.arrays import Array
-from accuracy._support.jit import compiled, double_bits, inlined, use_widest_vectors
+from accuracy._support.jit import borrowing, compiled, double_bits, inlined, use_widest_vectors
 
 _GROUP = 256
 """So many inputs are counted or left together: enough to vectorise, and few enough that an odd one spoils little."""
@@ -18,7 +18,7 @@ def _is_exact(output: float, value: float, bound: float) -> Any:
     return ((double_bits(output) == double_bits(value)) | ((output != output) & (value != value))) & (not bound > 0)
 
 
-@compiled
+@borrowing
 def count_if_exact(
     row: Any, worst: Array, worst_at: Array, start: int, outputs: Array, values: Array, bounds: Array
 ) -> bool:

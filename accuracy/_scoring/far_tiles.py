@@ -12,12 +12,12 @@ from accuracy._scoring.observer import Ceiling
 from accuracy._scoring.tables import HALF_ULP, HISTOGRAM_EDGES
 from accuracy._scoring.tile_errors import Room, Terms, figures_of, is_near_a_later_edge, result_at
 from accuracy._support.arrays import Array
-from accuracy._support.jit import compiled, greater, use_widest_vectors
+from accuracy._support.jit import borrowing, greater, single_from_bits, use_widest_vectors
 
 _FRACTION_BITS, _EMIN, _MAX_BITS = FP32.fraction_bits, FP32.values.emin, FP32.max_bits
 
 
-@compiled
+@borrowing
 def count_far_tile(
     row: Any,
     worst: Array,
@@ -42,14 +42,15 @@ def count_far_tile(
         largest = max(largest, np.int32(outputs[i] & MAGNITUDE_MASK))
     if largest > _MAX_BITS:
         return False
-    errors, steps, values = room.errors, room.steps, outputs.view(np.float32)
+    errors, steps = room.errors, room.steps
     scale, sign = power_of_two(_FRACTION_BITS - binade), 1.0 if terms[0] > 0 else -1.0
     # A rank counts the values of fp32 from zero, and has their sign.
     base, from_whole, relative = sign * ((binade - _EMIN) << _FRACTION_BITS), 0.0, 0.0
     for i in range(TILE):
         result, size = result_at(terms, i), np.float64(np.int32(outputs[i] & MAGNITUDE_MASK))
-        errors[i] = values[i] * scale - result
-        steps[i] = whole_number(abs((-size if values[i] < 0 else size) - (base + np.rint(result))))
+        value = single_from_bits(np.int32(outputs[i]))
+        errors[i] = value * scale - result
+        steps[i] = whole_number(abs((-size if value < 0 else size) - (base + np.rint(result))))
         from_whole = greater(from_whole, abs(result - np.rint(result)))
         relative = greater(relative, abs(errors[i] / result))
     low, high, total, signed = figures_of(room)

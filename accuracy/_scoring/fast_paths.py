@@ -30,7 +30,7 @@ _PATIENCE = 4 * BATCH
 
 
 class FastPaths:
-    def __init__(self, block: Block, tallies: Tallies) -> None:
+    def __init__(self, block: Block, tallies: Tallies, ceiling: Ceiling) -> None:
         self.formats, self.reference, self.tallies = block.setup.formats, block.judge.reference, tallies
         self.pieces = np.zeros(0, PIECE)
         self.region: Region | None = None
@@ -43,6 +43,8 @@ class FastPaths:
         self.is_lenient = self.reference.is_lenient
         if self.pieces.size and isinstance(self.reference, Gradient):
             self.is_lenient = not taylor.is_smooth_over(self.reference.function, self.pieces)
+        # A lenient reference may accept an output that a fast path would count as misrounded.
+        self.ceiling = ceiling._replace(only_correct=True) if self.is_lenient else ceiling
         self.rows = Rows.of(block.inputs, block.stretch, self.reference) if self.formats.out.is_regular else None
         self.plain_balance = 0
         """How many more inputs `plain` has counted than left."""
@@ -58,17 +60,15 @@ class FastPaths:
         if self.formats.out.is_regular:
             self.wave = wave_of(formula, block.stretch)
 
-    def score(self, call: Call, ceiling: Ceiling) -> Array:
+    def score(self, call: Call) -> Array:
         """Returns the stretches of positions that are left. All that goes beyond the ceiling is in them."""
-        if self.is_lenient:  # The reference may accept an output that a fast path would count as misrounded.
-            ceiling = ceiling._replace(only_correct=True)
-        tallies, out_format = self.tallies, self.formats.out
+        tallies, out_format, ceiling = self.tallies, self.formats.out, self.ceiling
         counted = (tallies.rows, tallies.borders, tallies.worst, tallies.worst_at, call.start, call.outputs)
         if self.region is not None:
             form = self.region.constant, self.region.slope
             left = score_line(*counted, form, out_format.encoding, rounder_of(out_format), ceiling)
         elif self.pieces.size:
-            left = score_tiles(*counted, self.pieces, self.rounder, ceiling)
+            left = score_tiles(*counted, call.is_constant, self.pieces, self.rounder, ceiling)
         else:
             left = np.array([[call.start, call.start + call.outputs.size]])
         return self._plainly(call, left, ceiling) if len(left) and self.is_plain_worthwhile else left

@@ -8,7 +8,7 @@ from accuracy._formats import Encoding
 from accuracy._formats.compiled import binade_of, decode, power_of_two
 from accuracy._scoring.classify import TIGHT
 from accuracy._support.arrays import Array
-from accuracy._support.jit import compiled, greater, inlined, use_widest_vectors
+from accuracy._support.jit import borrowing, compiled, greater, inlined, use_widest_vectors
 
 
 @inlined
@@ -32,7 +32,7 @@ def may_break(limits: Array, start: int, size: int, peak: float, ulp: float, lea
     return found
 
 
-@compiled
+@borrowing
 def leave_doubtful(limits: Array, start: int, errors: Array, steps: Array, estimates: Any, encoding: Encoding) -> int:
     """Withdraws the inputs whose error is too vague to tell its side of a limit, and returns their number."""
     use_widest_vectors()

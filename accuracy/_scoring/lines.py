@@ -18,7 +18,16 @@ from accuracy._scoring.limits import count_broken_in_tile, may_break
 from accuracy._scoring.observer import Ceiling
 from accuracy._scoring.tables import CORRECT, HALF_ULP, HISTOGRAM_EDGES
 from accuracy._support.arrays import Array
-from accuracy._support.jit import compiled, greater, inlined, lesser, plus, single_from_bits, use_widest_vectors
+from accuracy._support.jit import (
+    borrowing,
+    compiled,
+    greater,
+    inlined,
+    lesser,
+    plus,
+    single_from_bits,
+    use_widest_vectors,
+)
 
 TILE = 1 << TILE_BITS
 FIRST_NORMAL, MAGNITUDE_MASK = 1 << 23, (1 << 31) - 1
@@ -46,7 +55,7 @@ def _value_at(line: Line, offset: Any) -> Any:
     return (line.x + offset * line.spacing) * line.slope
 
 
-@compiled
+@borrowing
 def all_equal(outputs: Array, expected: Any) -> Any:
     use_widest_vectors()
     differing = np.uint32(0)
@@ -62,25 +71,39 @@ def _bucket(error: float) -> Any:
 
 
 @compiled
-def uniform_tile(
+def _count_broken_on_line(
+    limits: Array, start: int, outputs: Array, y: float, line: Line, scale: float, encoding: Encoding
+) -> None:
+    errors, steps = np.empty(TILE), np.empty(TILE, np.int64)
+    for i in range(TILE):
+        errors[i], steps[i] = (y - _value_at(line, _OFFSETS[i])) * scale, 0
+    count_broken_in_tile(limits, start, errors, steps, outputs, 1 / scale, encoding)
+
+
+@borrowing
+def count_uniform(
     row: Any,
     worst: Array,
     worst_at: Array,
     start: int,
+    size: int,
     outputs: Array,
     line: Line,
     encoding: Encoding,
     rounder: Rounder | None,
     ceiling: Ceiling,
 ) -> bool:
-    """Counts a tile whose outputs are all the same and all correct. Its errors lie on a line, so the ends tell all."""
-    first, last = _value_at(line, 0), _value_at(line, TILE - 1)
+    """Counts a tile whose outputs are all the same and all correct. Its errors lie on a line, so the ends tell all.
+
+    Under a constant result, `size` may be that of many tiles, and one output may then stand for all.
+    """
+    first, last = _value_at(line, 0), _value_at(line, size - 1)
     right, is_held = encode_rounded(first, encoding, rounder)
     if (right, is_held) != encode_rounded(last, encoding, rounder) or not all_equal(outputs, right):
         return False
     y, binade = decode_one(right, encoding), binade_of(first, encoding)
     if is_held or not abs(y) < np.inf:
-        row.outcomes[CORRECT] += TILE
+        row.outcomes[CORRECT] += size
         return True
     scale = power_of_two(encoding.fraction_bits - binade)
     opening, closing = (y - first) * scale + 0.0, (y - last) * scale + 0.0
@@ -89,22 +112,21 @@ def uniform_tile(
     is_alike &= binade == binade_of(last, encoding) and opening * closing >= 0
     if peak > ceiling.error or not is_alike or 0 < abs(closing - opening) < peak * _DISTINCT:
         return False
-    signed = (opening + closing) * (TILE / 2)
-    row.outcomes[CORRECT] += TILE
-    row.histogram[_bucket(peak)] += TILE
+    if may_break(ceiling.limits, start, size, peak, 1 / scale, abs(first) * scale, 0):
+        if size != TILE:
+            return False
+        _count_broken_on_line(ceiling.limits, start, outputs, y, line, scale, encoding)
+    signed = (opening + closing) * (size / 2)
+    row.outcomes[CORRECT] += size
+    row.histogram[_bucket(peak)] += size
     row.ulp_sum += abs(signed)
     row.signed_sum += signed
     row.outward_sum += -signed if first < 0 else signed
-    low_at, high_at = start + (TILE - 1) * (closing < opening), start + (TILE - 1) * (closing > opening)
+    low_at, high_at = start + (size - 1) * (closing < opening), start + (size - 1) * (closing > opening)
     note_range(row, min(opening, closing), low_at, max(opening, closing), high_at)
     for k in range(worst.size if peak >= abs(worst[-1]) else 0):
-        i = TILE - 1 - k if abs(closing) > abs(opening) else k
+        i = size - 1 - k if abs(closing) > abs(opening) else k
         offer(worst, worst_at, (y - _value_at(line, i)) * scale + 0.0, start + i)
-    if may_break(ceiling.limits, start, TILE, peak, 1 / scale, abs(first) * scale, 0):
-        errors, steps = np.empty(TILE), np.zeros(TILE, np.int64)
-        for i in range(TILE):
-            errors[i] = (y - _value_at(line, _OFFSETS[i])) * scale
-        count_broken_in_tile(ceiling.limits, start, errors, steps, outputs, 1 / scale, encoding)
     for value in (first, last):
         if is_resolved(y - value, value):
             row.abs_max = max(row.abs_max, abs(y - value))
@@ -112,7 +134,7 @@ def uniform_tile(
     return True
 
 
-@compiled
+@borrowing
 def _varied_tile(
     row: Any,
     worst: Array,
@@ -198,7 +220,7 @@ def score_line(
         row, tile = row_of(rows, borders, first), outputs[first - start : first - start + TILE]
         x = np.float64(single_from_bits(np.int32(first)))
         line = Line(x, single_from_bits(np.int32(first + 1)) - x, slope) if slope else constant_line(constant)
-        if uniform_tile(row, worst, worst_at, first, tile, line, encoding, rounder, ceiling) or _varied_tile(
+        if count_uniform(row, worst, worst_at, first, TILE, tile, line, encoding, rounder, ceiling) or _varied_tile(
             row, worst, worst_at, first, tile, line, encoding, rounder, ceiling, errors, steps
         ):
             count, done = leave(left, count, done, first), first + TILE

@@ -39,6 +39,8 @@ class Call:
     start: int
     outputs: Array
     missing: Array | None
+    is_constant: bool = False
+    """If so, all outputs are known to be the same."""
 
     @cached_property
     def operands(self) -> Sequence[Array]:
@@ -92,6 +94,10 @@ class Observer:
     """If so, no fast path runs."""
     needs_properties = False
     """If so, it sees every input that may break a property."""
+    needs_misrounded = False
+    """If so, it sees every misrounded input, however small the error is."""
+    ceiling = math.inf
+    """The largest error in ULP that it need not see."""
     calls_kernel = False
     """If so, scoring stays in the kernel's thread."""
 
@@ -101,14 +107,6 @@ class Observer:
     @classmethod
     def is_wanted(cls, block: Block) -> bool:
         return True
-
-    def ceiling(self, call: Call) -> float:
-        """The largest error in ULP that this observer need not see."""
-        return math.inf
-
-    def needs_misrounded(self, call: Call) -> bool:
-        """Whether it must see every misrounded input, however small the error is."""
-        return False
 
     def limit_tallies(self) -> Array:
         """The limits that the fast paths are to check for it. It is asked once."""
@@ -133,3 +131,15 @@ class Observer:
     def tables(self) -> Tables:
         """The rows that it adds to the block's tables, at the end."""
         raise NotImplementedError
+
+
+def ceiling_of(block: Block, observers: Sequence[Observer]) -> Ceiling:
+    least, most = block.judge.reference.image
+    return Ceiling(
+        error=min(observer.ceiling for observer in observers),
+        only_correct=any(observer.needs_misrounded for observer in observers),
+        checks_properties=any(observer.needs_properties for observer in observers),
+        least_result=float(least),
+        most_result=float(most),
+        limits=max((observer.limit_tallies() for observer in observers), key=len),
+    )

@@ -15,6 +15,7 @@ from accuracy._scoring.observer import Ceiling
 from accuracy._scoring.tables import CORRECT, HALF_ULP, HISTOGRAM_EDGES, TOLERANCE
 from accuracy._support.arrays import Array
 from accuracy._support.jit import (
+    borrowing,
     compiled,
     double_bits,
     double_from_bits,
@@ -39,7 +40,7 @@ class Group(NamedTuple):
     """Whether an operand is subnormal."""
 
 
-@compiled
+@borrowing
 def count_if_special(row: Any, group: Group, results: Array, encoding: Encoding) -> bool:
     """Counts the group if each of its `results`, the decoded outputs, is a correct NaN or infinity."""
     if abs(results[0]) < np.inf or abs(results[-1]) < np.inf:

@@ -19,7 +19,7 @@ from accuracy._scoring.observer import Ceiling
 from accuracy._scoring.ordinary import Group, count_if_ordinary, count_if_special
 from accuracy._scoring.tables import CORRECT, HALF_ULP, HISTOGRAM_EDGES, RESOLUTION, TOLERANCE
 from accuracy._support.arrays import Array
-from accuracy._support.jit import compiled, double_bits, greater, inlined, use_widest_vectors
+from accuracy._support.jit import compiled, double_bits, greater, inlined, shared, use_widest_vectors
 
 GROUP = 2048
 """So many inputs are scored and then counted, while their errors are in a near cache."""
@@ -28,7 +28,7 @@ _SPARSE = 32
 _FIRST_EXPONENT_BIT = 1 << 52
 
 
-@inlined
+@shared
 def room_for_left(size: int, run_count: int) -> Array:
     """Enough for all the stretches that can be left of so many inputs in so many runs."""
     return np.empty((size // _SPARSE + size // GROUP + 2 * run_count, 2), np.int64)

@@ -9,15 +9,15 @@ from accuracy._scoring.batches import batches_of, operands_between, places_of, s
 from accuracy._scoring.fast_paths import FastPaths
 from accuracy._scoring.judge import Scored
 from accuracy._scoring.lines import all_equal
-from accuracy._scoring.observer import Batch, Block, Call, Ceiling, Observer
+from accuracy._scoring.observer import Batch, Block, Call, Observer, ceiling_of
 from accuracy._scoring.repeats import ends_of
-from accuracy._scoring.tables import NO_LIMITS, WRONG_INF, WRONG_NAN, Tables, empty_tables, merge
+from accuracy._scoring.tables import WRONG_INF, WRONG_NAN, Tables, empty_tables, merge
 from accuracy._scoring.tallies import Checksummed, Tallies
 from accuracy._support.arrays import Array
 
 
 def _is_constant(bits: Array) -> bool:
-    return bool(bits[0] == bits[-1]) and bits.flags.carray and all_equal(bits, bits[0])
+    return bits.item(0) == bits.item(-1) and bits.flags.carray and all_equal(bits, bits[0])
 
 
 class BlockScorer:
@@ -36,44 +36,38 @@ class BlockScorer:
         self.tallies = Tallies(block.inputs, block.stretch, block.setup.bin_shift, self.formats)
         is_slow = block.setup.no_fast_paths or any(observer.needs_every_input for observer in observers)
         is_slow |= self.formats.is_wide
-        needs_properties = any(observer.needs_properties for observer in observers)
-        least, most = self.judge.reference.image
-        self.properties = (needs_properties, float(least), float(most))
-        self.fast_paths = None if is_slow else FastPaths(block, self.tallies)
+        self.fast_paths = None if is_slow else FastPaths(block, self.tallies, ceiling_of(block, observers))
         self.constant_key: tuple[int, int] | None = None
         """The output and the length of the latest call whose outputs were all the same."""
         self.constant_outputs: Array
         self.constant_elements: Checksummed
-        self.limits = NO_LIMITS if is_slow else max((observer.limit_tallies() for observer in observers), key=len)
 
     def operands(self, start: int, stop: int) -> list[Array]:
         return operands_between(self.inputs, start, stop)
 
     def add(self, start: int, result: Outputs) -> None:
         """Counts the outputs from position `start` on."""
-        outputs = self._checksummed(start, result)
-        call = Call(self.inputs, start, outputs, result.missing)
+        # Most functions give one NaN, zero or infinity for half of all fp32 inputs. Each such call is like the last.
+        is_constant = self.fast_paths is not None and result.missing is None and _is_constant(result.bits)
+        outputs = self._checksummed(start, result, is_constant)
+        call = Call(self.inputs, start, outputs, result.missing, is_constant)
         for observer in self.observers:
             observer.see_call(call)
         if self.fast_paths and call.missing is None:
-            error = float(min([observer.ceiling(call) for observer in self.observers]))
-            only_correct = any(observer.needs_misrounded(call) for observer in self.observers)
-            left = self.fast_paths.score(call, Ceiling(error, only_correct, *self.properties, self.limits))
+            left = self.fast_paths.score(call)
         else:
             left = np.array([[start, start + outputs.size]])
-        if not (len(left) == 1 and size_of(left) == outputs.size and self._score_as_repeats(call)):
+        if len(left) and not (len(left) == 1 and size_of(left) == outputs.size and self._score_as_repeats(call)):
             for stretches in batches_of(left):
                 self._count(stretches, self._scored(call, stretches), call)
         for observer in self.observers:
             observer.end_call(call)
         self.tallies.keep_worst_outputs(start, outputs)
 
-    def _checksummed(self, start: int, result: Outputs) -> Array:
+    def _checksummed(self, start: int, result: Outputs, is_constant: bool) -> Array:
         """Returns the canonical outputs."""
         bits, storage = result.bits, self.formats.out.storage
-        # Most functions give one NaN, zero or infinity for half of all fp32 inputs. Each such call is like the last.
-        is_constant = bool(self.fast_paths) and result.missing is None and _is_constant(bits)
-        key = (int(bits[0]), bits.size) if is_constant else None
+        key = (bits.item(0), bits.size) if is_constant else None
         if key and key == self.constant_key:
             self.tallies.repeat_in_checksums(start, self.constant_elements)
             return self.constant_outputs

@@ -77,7 +77,7 @@ class Tallies:
     def keep_worst_outputs(self, start: int, outputs: Array) -> None:
         """For the latest call, whose positions are the highest so far."""
         if max(positions := self.worst_at.tolist()) >= start:
-            self.output_at |= {at: int(outputs[at - start]) for at in positions if at >= start}
+            self.output_at |= {at: outputs.item(at - start) for at in positions if at >= start}
 
     def tables(self) -> Tables:
         self.rows["crc"] = self.checksums

@@ -7,7 +7,7 @@ import numpy as np
 from accuracy._scoring.lines import TILE
 from accuracy._scoring.tables import HALF_ULP, HISTOGRAM_EDGES
 from accuracy._support.arrays import Array
-from accuracy._support.jit import compiled, fma, greater, inlined, lesser, plus, use_widest_vectors
+from accuracy._support.jit import borrowing, fma, greater, inlined, lesser, plus, shared, use_widest_vectors
 
 _POSITIONS = np.arange(TILE) * (2 / TILE) - 1
 """The polynomial's variable u runs from -1 to 1 across a tile."""
@@ -30,7 +30,7 @@ class Room(NamedTuple):
     steps: Array
 
 
-@inlined
+@shared
 def new_room() -> Room:
     return Room(np.empty(TILE), np.empty(TILE, np.float32), np.empty(TILE, np.int64))
 
@@ -41,7 +41,7 @@ def result_at(terms: Terms, place: int) -> Any:
     return fma(fma(fma(fma(terms[4], u, terms[3]), u, terms[2]), u, terms[1]), u, terms[0])
 
 
-@compiled
+@borrowing
 def has_one_error(outputs: Array, terms: Terms, sign: float) -> bool:
     """Whether the outputs and the results rise by the same whole number of ULP from each input to the next.
 
@@ -58,7 +58,7 @@ def has_one_error(outputs: Array, terms: Terms, sign: float) -> bool:
     return bool(differing == 0)
 
 
-@compiled
+@borrowing
 def figures_of(room: Room) -> tuple[float, float, float, float]:
     """The lowest error, the highest, the sum of magnitudes and the plain sum. It also fills the sizes."""
     use_widest_vectors()
@@ -85,7 +85,7 @@ def _count_in(sizes: Array, kind: Any) -> tuple[int, int, float]:
     return int(above_quarter), int(above_half), min(np.float64(from_quarter), HALF_ULP - np.float64(from_whole))
 
 
-@compiled
+@borrowing
 def counts_of(room: Room, peak: float, bound: float) -> tuple[int, int, float]:
     """As `_count_in`. Float32 is twice as quick, and nearly always leaves the last figure above the bound."""
     above_quarter, above_half, clearance = _count_in(room.sizes, np.float32)
@@ -101,7 +101,7 @@ def counts_of_one(error: float) -> tuple[int, int, float]:
     return TILE * (size > _QUARTER), TILE * (size > HALF_ULP), clearance
 
 
-@compiled
+@borrowing
 def is_near_a_later_edge(errors: Array, low: float, high: float, margin: float) -> bool:
     """Whether an error is near an edge of the histogram other than those at a quarter and at half an ULP."""
     use_widest_vectors()

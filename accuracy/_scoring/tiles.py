@@ -22,18 +22,20 @@ from accuracy._scoring.counting import (
     note_errors,
     note_extent,
     note_steps,
+    row_number,
     row_of,
     whole_number,
 )
 from accuracy._scoring.far_tiles import count_far_tile
 from accuracy._scoring.limits import count_broken_in_tile, may_break
-from accuracy._scoring.lines import FIRST_NORMAL, TILE, constant_line, uniform_tile
+from accuracy._scoring.lines import FIRST_NORMAL, TILE, constant_line, count_uniform
 from accuracy._scoring.observer import Ceiling
 from accuracy._scoring.ordinary import Group
 from accuracy._scoring.plain import room_for_left, score_group
 from accuracy._scoring.tables import CORRECT, HALF_ULP, MISROUNDED, RESOLUTION
 from accuracy._scoring.tile_errors import (
     Room,
+    Terms,
     counts_of,
     counts_of_one,
     figures_of,
@@ -44,6 +46,7 @@ from accuracy._scoring.tile_errors import (
 )
 from accuracy._support.arrays import Array
 from accuracy._support.jit import (
+    borrowing,
     compiled,
     double_bits,
     double_from_bits,
@@ -69,7 +72,7 @@ _MOST_REFUSALS = 2
 """Once `plain` has left so many whole tiles in a row, the rest of a call would fare no better."""
 
 
-@compiled
+@borrowing
 def _recentre(piece: Any, start: int, terms: Array) -> float:
     """Fills `terms` with the polynomial in u for the tile from `start`, and returns its error bound."""
     width = piece.stop - piece.start
@@ -88,16 +91,16 @@ def _recentre(piece: Any, start: int, terms: Array) -> float:
     return bound
 
 
-@compiled
-def _keeps_properties(outputs: Array, errors: Array, terms: Array, bound: float, neighbours: tuple[Any, Any]) -> bool:
-    """Whether no exact result is missed, and no output moves against the function. `terms` are those of its size."""
+@borrowing
+def _keeps_properties(outputs: Array, errors: Array, terms: Terms, bound: float, neighbours: tuple[Any, Any]) -> bool:
+    """Whether no exact result is missed, and no output moves against the function."""
     use_widest_vectors()
     # The derivative by u stays this far from 0, and u grows by 2 / TILE from one input to the next.
     slope = abs(terms[1]) - 2 * abs(terms[2]) - 3 * abs(terms[3]) - 4 * abs(terms[4])
     for end, neighbour in ((0, neighbours[0]), (TILE - 1, neighbours[1])):
         if abs(errors[end]) > HALF_ULP and outputs[end] != neighbour:
             return False
-    direction, suspects = 1 if terms[1] > 0 else -1, 0
+    direction, suspects = 1 if (terms[1] > 0) == (terms[0] > 0) else -1, 0
     for i in range(TILE - 1):
         suspects += int((np.int64(outputs[i + 1]) - np.int64(outputs[i])) * direction < 0)
     for i in range(TILE):
@@ -111,7 +114,7 @@ def _may_be_far(start: int, binade: int, rounder: Rounder | None) -> bool:
     return rounder is None and binade > _EMIN and start % _SIGN_BIT >= FIRST_NORMAL
 
 
-@compiled
+@borrowing
 def _smooth_tile(
     row: Any,
     worst: Array,
@@ -130,7 +133,8 @@ def _smooth_tile(
     # As |u| <= 1, no result in the tile is further than this from the constant term.
     swing = abs(terms[1]) + abs(terms[2]) + abs(terms[3]) + abs(terms[4]) + bound
     if abs(terms[0]) - swing > _OVERFLOW:
-        return uniform_tile(row, worst, worst_at, start, outputs, constant_line(terms[0]), _ENCODING, rounder, ceiling)
+        line = constant_line(terms[0])
+        return count_uniform(row, worst, worst_at, start, TILE, outputs, line, _ENCODING, rounder, ceiling)
     binade = binade_of(terms[0], _ENCODING)
     scale, sign = power_of_two(_FRACTION_BITS - binade), 1.0 if terms[0] > 0 else -1.0
     least, most = (abs(terms[0]) - swing) * scale, (abs(terms[0]) + swing) * scale
@@ -179,7 +183,7 @@ def _smooth_tile(
         ends = sign * (least - peak) / scale, sign * (most + peak) / scale
         if rounder is not None or min(ends) < ceiling.least_result or max(ends) > ceiling.most_result:
             return False
-        if not _keeps_properties(outputs, errors, terms * (sign * scale), bound, neighbours):
+        if not _keeps_properties(outputs, errors, scaled, bound, neighbours):
             return False
     if is_near_a_later_edge(errors, low, high, bound):
         return False
@@ -214,7 +218,7 @@ def _smooth_tile(
     return True
 
 
-@compiled
+@borrowing
 def _constant_tile(
     row: Any,
     worst: Array,
@@ -227,13 +231,42 @@ def _constant_tile(
     room: Room,
 ) -> bool:
     """Counts a tile whose outputs are all correct, or all far from the one result."""
-    if uniform_tile(row, worst, worst_at, start, outputs, constant_line(value), _ENCODING, rounder, ceiling):
+    if count_uniform(row, worst, worst_at, start, TILE, outputs, constant_line(value), _ENCODING, rounder, ceiling):
         return True
     binade = binade_of(value, _ENCODING)
     if not (abs(value) < 2.0**_EMAX and _may_be_far(start, binade, rounder)):
         return False
     scaled = (value * power_of_two(_FRACTION_BITS - binade), 0.0, 0.0, 0.0, 0.0)
     return count_far_tile(row, worst, worst_at, start, outputs, scaled, binade, _EVALUATION_ERROR, ceiling, room)
+
+
+@inlined
+def _constant_of(piece: Any, output: Any) -> Any:
+    """A constant with a bound is a zero of either sign."""
+    return (-0.0 if output else 0.0) if piece.bound > 0 else piece.coefficients[0]
+
+
+@borrowing
+def _constant_call(
+    rows: Array,
+    borders: Array,
+    worst: Array,
+    worst_at: Array,
+    start: int,
+    outputs: Array,
+    pieces: Array,
+    rounder: Rounder | None,
+    ceiling: Ceiling,
+) -> bool:
+    """Counts outputs that are all the same at one stroke, if they lie in one bin and have one result."""
+    size, number = outputs.size, row_number(borders, start)
+    for piece in pieces:
+        if piece.is_constant and piece.start <= start and start + size <= min(piece.stop, borders[number + 1]):
+            line, first = constant_line(_constant_of(piece, outputs[0])), outputs[:1]
+            return size > TILE and count_uniform(
+                rows[number], worst, worst_at, start, size, first, line, _ENCODING, rounder, ceiling
+            )
+    return False
 
 
 @compiled
@@ -259,14 +292,18 @@ def score_tiles(
     worst_at: Array,
     start: int,
     outputs: Array,
+    is_constant: bool,
     pieces: Array,
     rounder: Rounder | None,
     ceiling: Ceiling,
 ) -> Array:
     """Counts what it can of the inputs from pattern `start` on. Row k begins at `borders[k]`.
 
-    Returns the stretches that are left. All that goes beyond the ceiling is in them.
+    `is_constant` says that all outputs are the same. Returns the stretches that are left. All that goes beyond the
+    ceiling is in them.
     """
+    if is_constant and _constant_call(rows, borders, worst, worst_at, start, outputs, pieces, rounder, ceiling):
+        return room_for_left(0, 0)
     left, count, done, refusals = room_for_left(outputs.size, outputs.size // TILE + 1), 0, start, 0
     terms, room = np.empty(DEGREE + 1), new_room()
     for piece in pieces:
@@ -275,9 +312,7 @@ def score_tiles(
         ):
             row, tile = row_of(rows, borders, first), outputs[first - start : first - start + TILE]
             if piece.is_constant:
-                # A constant with a bound is a zero of either sign.
-                bound = piece.bound
-                terms[0] = -0.0 if bound > 0 and tile[0] else 0.0 if bound > 0 else piece.coefficients[0]
+                bound, terms[0] = piece.bound, _constant_of(piece, tile[0])
                 scored = _constant_tile(row, worst, worst_at, first, tile, terms[0], rounder, ceiling, room)
             else:
                 bound = _recentre(piece, first, terms)

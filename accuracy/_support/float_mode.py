@@ -3,17 +3,15 @@
 import ctypes
 import struct
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 
-_libm = ctypes.CDLL(None)
-_FENV_BYTES = 64  # This is more than sizeof(fenv_t) on every supported platform.
+_libm = ctypes.PyDLL(None)  # These calls are too short to let other threads run.
+_Mode = ctypes.c_char * 64  # This is more than sizeof(fenv_t) on every supported platform.
 _DEFAULT = ctypes.byref(ctypes.c_char.in_dll(_libm, "_FE_DFL_ENV")) if sys.platform == "darwin" else ctypes.c_void_p(-1)
 _TELLING_SUMS = ((5e-324, 5e-324), (1.0, 1e-30), (1.0, -1e-30))
 
 
 def current_mode() -> bytes:
-    buffer = ctypes.create_string_buffer(_FENV_BYTES)
+    buffer = _Mode()
     _libm.fegetenv(buffer)
     return buffer.raw
 
@@ -28,12 +26,15 @@ def same_mode(first: bytes, second: bytes) -> bool:
     return effect(first) == effect(second)
 
 
-@contextmanager
-def float_mode(mode: bytes | None = None) -> Iterator[None]:
+class float_mode:
     """Runs the body in `mode`, by default IEEE 754's, and undoes whatever the body does to the mode."""
-    before = current_mode()
-    _libm.fesetenv(mode or _DEFAULT)
-    try:
-        yield
-    finally:
-        _libm.fesetenv(before)
+
+    def __init__(self, mode: bytes | None = None) -> None:
+        self.mode, self.before = mode or _DEFAULT, _Mode()
+
+    def __enter__(self) -> None:
+        _libm.fegetenv(self.before)
+        _libm.fesetenv(self.mode)
+
+    def __exit__(self, *_: object) -> None:
+        _libm.fesetenv(self.before)

@@ -18,17 +18,22 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 def compiled(function: Function) -> Function:
     """For a loop. Its callers hold no copy of it, so a call costs some nanoseconds."""
-    return cast(Function, Jitted(function, is_apart=True))
+    return cast(Function, Jitted(function, is_apart=True, makes_arrays=True))
+
+
+def borrowing(function: Function) -> Function:
+    """For a loop that makes no array. It counts no references, which would cost a tile a third of its time."""
+    return cast(Function, Jitted(function, is_apart=True, makes_arrays=False))
 
 
 def inlined(function: Function) -> Function:
-    """For a scalar helper, which must vanish into the loop that calls it or that loop is not vectorised."""
-    return cast(Function, Jitted(function, is_apart=False, forceinline=True))
+    """For a helper that makes no array. It vanishes into the loop that calls it, so that the loop is vectorised."""
+    return cast(Function, Jitted(function, is_apart=False, makes_arrays=False, forceinline=True))
 
 
 def shared(function: Function) -> Function:
-    """For a scalar helper of many callers, which would take long to compile if each had its own copy."""
-    return cast(Function, Jitted(function, is_apart=False))
+    """For a helper of many callers, which would take long to compile if each had its own copy."""
+    return cast(Function, Jitted(function, is_apart=False, makes_arrays=True))
 
 
 @contextmanager

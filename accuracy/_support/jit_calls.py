@@ -10,6 +10,7 @@ from typing import Any
 
 from numba import types
 from numba.core.registry import CPUDispatcher
+from numba.core.targetconfig import ConfigStack
 
 from accuracy._support.garbage import without_collecting
 from accuracy._support.jit_cache import DiskCache
@@ -30,16 +31,22 @@ class _Cached(CPUDispatcher):  # type: ignore[misc]
 class Jitted(_Cached):
     """Python calls this. Compiled code calls `callee`, which is copied into the caller unless it `is_apart`."""
 
-    def __init__(self, function: Callable[..., Any], is_apart: bool, **options: bool) -> None:
-        super().__init__(function, False, nogil=True, **options)
-        self.is_apart, self.options = is_apart, options
+    def __init__(self, function: Callable[..., Any], is_apart: bool, makes_arrays: bool, **options: bool) -> None:
+        super().__init__(function, False, nogil=True, _nrt=True, **options)
+        self.is_apart, self.makes_arrays, self.options = is_apart, makes_arrays, options
 
     @cached_property
     def callee(self) -> Any:
-        return _Cached(self.py_func, self.is_apart, no_cpython_wrapper=True, **self.options)
+        return _Cached(self.py_func, self.is_apart, no_cpython_wrapper=True, _nrt=self.makes_arrays, **self.options)
 
     def get_call_template(self, args: Any, kws: Any) -> Any:
-        return self.callee.get_call_template(tuple(map(_without_constants, args)), kws)
+        template, *rest = self.callee.get_call_template(tuple(map(_without_constants, args)), kws)
+        models = self.targetctx.data_model_manager
+        returns_array = any(models[each.return_type].contains_nrt_meminfo() for each in template.cases)
+        # Where one side counts references and the other does not, the array would leak or be freed twice.
+        if returns_array and not (self.makes_arrays and ConfigStack().top().nrt):
+            raise TypeError(f"{self.__name__} returns an array, so it and its caller must be `compiled` or `shared`.")
+        return template, *rest
 
     def get_overload(self, signature: Any) -> Any:
         return self.callee.get_overload(signature)

@@ -1,9 +1,8 @@
 """What a kernel is doing, noted where its executor can read it even after a crash."""
 
-import contextlib
 import enum
+import struct
 import time
-from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +13,7 @@ LOAD_SECONDS = 300
 WARM_UP_FACTOR = 10
 """A warm-up may take so many times the timeout."""
 _START, _STOP, _PHASE, _DEADLINE = _FIELDS = range(4)
+_ALL_FIELDS = struct.Struct(f"{len(_FIELDS)}q")
 
 
 class Phase(enum.IntEnum):
@@ -35,19 +35,25 @@ class Watch:
         else:
             mode = "r+" if file.exists() else "w+"
             self.fields = np.memmap(file, np.int64, mode, shape=len(_FIELDS)).view(np.ndarray)  # type: ignore[call-overload]
+        self.memory = self.fields.data
+        """The fields again, as they are quicker to write."""
 
     def clear(self) -> None:
         self.fields[:] = 0
 
-    @contextlib.contextmanager
-    def during(self, phase: Phase, seconds: float | None, stretch: Stretch | None = None) -> Iterator[None]:
+    def during(self, phase: Phase, seconds: float | None, stretch: Stretch | None = None) -> "Watch":
+        """For a `with` statement."""
         # The monotonic clock is the same in every process.
         deadline = time.monotonic_ns() + int(seconds * 1e9) if seconds else 0
-        self.fields[:] = (*(stretch or (0, 0)), phase, deadline)
-        try:
-            yield
-        finally:
-            self.fields[_DEADLINE] = 0
+        start, stop = stretch or (0, 0)
+        _ALL_FIELDS.pack_into(self.memory, 0, start, stop, phase, deadline)
+        return self
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, *_: object) -> None:
+        self.memory[_DEADLINE] = 0
 
     @property
     def stretch(self) -> Stretch | None:

@@ -258,6 +258,7 @@ def test_a_tile_allows_for_the_roundings_of_its_own_polynomial(distance, is_take
         tallies.worst_at,
         start,
         outputs,
+        False,
         pieces,
         None,
         Ceiling(np.inf, False),
@@ -311,6 +312,19 @@ def test_calls_whose_outputs_are_all_the_same(kernel, both_ways, monkeypatch):
     monkeypatch.setattr(Tallies, "repeat_in_checksums", lambda *each: (repeats.append(each), repeat(*each)))
     both_ways(kernel, "fp32", ref="log", range=(-1.12, -1.003))
     assert len(repeats) >= 3
+
+
+@pytest.mark.parametrize(
+    ("ref", "output", "is_right"), [("tanh", 1.0, True), ("tanh", 0.99999994, False), ("exp(-x*x)", 0.0, True)]
+)
+def test_a_call_with_one_output_and_one_result_is_counted_at_one_stroke(ref, output, is_right, both_ways, monkeypatch):
+    monkeypatch.setattr("accuracy._inputs.sets._MOST_BINS", 2)
+    monkeypatch.setattr("accuracy._runners.runner.Runner.call_size", 5 * tiles.TILE + 3)
+    calls = []
+    monkeypatch.setattr(fast_paths, "score_tiles", lambda *each: calls.append(tiles.score_tiles(*each)) or calls[-1])
+    both_ways(lambda x: np.full_like(x, output), "fp32", ref=ref, range=(40, 40.3))
+    # No call is a whole number of tiles, so only the one stroke leaves nothing of it.
+    assert (sum(not left.size for left in calls) >= 4) == is_right
 
 
 @pytest.mark.parametrize("format", ["fp16", "bf16"])

@@ -55,7 +55,7 @@ def test_an_observer_that_needs_every_input_sees_them_in_order(monkeypatch):
 
 @pytest.mark.parametrize(("ceiling", "sees_fault"), [(2.0, True), (4.0, False)])
 def test_an_observer_sees_every_error_above_its_ceiling(monkeypatch, ceiling, sees_fault):
-    called, scored = seen_by(monkeypatch, ceiling=lambda self, call: ceiling)
+    called, scored = seen_by(monkeypatch, ceiling=ceiling)
     assert (FAULTY in scored) == sees_fault
     assert len(scored) < len(called) / 4
 

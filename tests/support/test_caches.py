@@ -7,12 +7,14 @@ import sys
 import tempfile
 from pathlib import Path
 
+import numpy as np
 import pytest
 from helpers import ROOT, write
 from numba.core import compiler
 
 from accuracy._support.cache import cache_folder
 from accuracy._support.files import locked
+from accuracy._support.jit import borrowing, compiled, inlined
 from accuracy._support.scratch import scratch_folder
 
 HELPERS = """
@@ -126,8 +128,17 @@ def test_a_change_inside_numba_costs_only_the_cache(run, monkeypatch, name):
     assert [run(), run()] == [(21, False)] * 2
 
 
+@pytest.mark.parametrize(("outer", "inner"), [(borrowing, compiled), (compiled, borrowing), (compiled, inlined)])
+def test_no_array_is_returned_where_references_are_not_counted(outer, inner, monkeypatch):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", "loops")
+    same = inner(lambda array: array)
+    size_of = outer(lambda array: same(array).size)
+    with pytest.raises(Exception, match="returns an array"):
+        compiled(lambda array: size_of(array))(np.ones(3))
+
+
 def test_the_packages_own_code_is_found_again_by_another_process():
-    sources = [path for path in (ROOT / "accuracy").rglob("*.py") if "@compiled" in path.read_text()]
+    sources = [path for path in (ROOT / "accuracy").rglob("*.py") if "jit import" in path.read_text()]
     modules = [".".join(path.relative_to(ROOT).with_suffix("").parts) for path in sources]
     code = f"""if True:
         import sys, {", ".join(modules)}

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from accuracy._support.arrays import Array
-from accuracy._support.jit import compiled, fma, inlined, use_widest_vectors
+from accuracy._support.jit import compiled, fma, inlined, shared, use_widest_vectors
 
 ADD, MUL, DIV = range(3)
 ROUNDING = 2.0**-52  # This is twice what one operation loses, which leaves room for the rounding of the bounds.
@@ -50,12 +50,12 @@ def _is_zero(value: float, bound: float) -> Any:
     return (value == 0) & (bound == 0)
 
 
-@inlined
+@shared
 def _chunk(column: Array, at: int) -> Array:
     return column[at : at + _CHUNK] if column.size > _CHUNK else column
 
 
-@inlined
+@shared
 def _widened(column: Array, size: int) -> Array:
     """A single value is repeated for a whole chunk, as a loop that could stand still on it would not be vectorised."""
     if column.size == size:

@@ -12,7 +12,7 @@ from accuracy._options import RULES
 from accuracy._scoring import failures, grouping
 from accuracy._scoring.classify import decoded
 from accuracy._scoring.judge import Scored
-from accuracy._scoring.observer import Batch, Block, Call, Observer
+from accuracy._scoring.observer import Batch, Block, Observer
 from accuracy._scoring.tables import (
     FAULTS,
     MISROUNDED,
@@ -54,6 +54,7 @@ class FailureGroups(Observer):
         self.documented = sum(1 << RULES.index(rule) for rule in failures.documented_rules(setup))
         is_scattered = setup.arity > 1 or setup.keeps_outputs or bool(setup.search)
         self.groups_errors = is_scattered or setup.is_golden or self._has_mixed_standings()
+        self.ceiling = 1.0 if self.groups_errors else math.inf
         self.takes_shortcut = not (is_scattered or setup.no_fast_paths)
         self.rows: Array | None = None
         self.known: dict[Hashable, int] = {}
@@ -72,9 +73,6 @@ class FailureGroups(Observer):
         is_cut = bisect_right(cuts, int(ends[0])) != bisect_right(cuts, int(ends[1]))
         has_subnormals = bool(abs(format.decode(ends[0])) < format.smallest_normal)
         return is_cut or "flush-outputs" in rules or (has_subnormals and "flush-inputs" in rules)
-
-    def ceiling(self, call: Call) -> float:
-        return 1.0 if self.groups_errors else math.inf
 
     def see_batch(self, batch: Batch) -> None:
         least_error = 1 + TOLERANCE if self.groups_errors else math.inf

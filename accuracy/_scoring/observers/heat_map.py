@@ -3,13 +3,15 @@
 import numpy as np
 
 from accuracy._formats.patterns import leading_byte
-from accuracy._scoring.observer import Batch, Block, Call, Observer
+from accuracy._scoring.observer import Batch, Block, Observer
 from accuracy._scoring.tables import CORRECT, EXCUSED, Tables, dtypes_for
 
 _SIDE = 256
 
 
 class HeatMap(Observer):
+    needs_misrounded = True
+
     @classmethod
     def is_wanted(cls, block: Block) -> bool:
         return block.setup.arity == 2
@@ -17,9 +19,6 @@ class HeatMap(Observer):
     def __init__(self, block: Block) -> None:
         super().__init__(block)
         self.wrong = np.zeros(_SIDE * _SIDE, np.int64)
-
-    def needs_misrounded(self, call: Call) -> bool:
-        return True
 
     def see_batch(self, batch: Batch) -> None:
         if batch.gravest != CORRECT:

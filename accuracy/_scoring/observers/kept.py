@@ -57,10 +57,12 @@ class SpacedOutputs(Observer):
         self.missing = np.zeros(self.positions.size, np.bool_)
 
     def see_call(self, call: Call) -> None:
-        here = slice(*(bisect_left(self.listed, at) for at in (call.start, call.start + call.outputs.size)))
-        if here.start == here.stop:
+        begin, end = bisect_left(self.listed, call.start), bisect_left(self.listed, call.start + call.outputs.size)
+        if begin == end:
             return
-        places = self.positions[here] - call.start
+        # Most calls have at most one, and a single index is far quicker than an array.
+        here: int | slice = begin if end == begin + 1 else slice(begin, end)
+        places = self.listed[begin] - call.start if end == begin + 1 else self.positions[here] - call.start
         self.outputs[here] = call.outputs[places]
         if call.missing is not None:
             self.missing[here] = call.missing[places]
