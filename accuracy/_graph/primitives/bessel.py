@@ -33,6 +33,9 @@ def _oscillating(kind: str, order: int) -> Callable[[Array], Array]:
     """SciPy rounds the phase x - pi/4, and so loses all digits for large x. This takes sin and cos of x itself."""
 
     def float64(x: Array) -> Array:
+        near, is_far = from_scipy(f"{kind}{order}")(x), np.abs(x) >= _HANKEL_FROM
+        if not is_far.any():
+            return near
         far = np.maximum(np.abs(x), _HANKEL_FROM)
         a = _hankel_terms(order)
         even, odd = np.polyval(a[::2][::-1], -1 / far / far), np.polyval(a[1::2][::-1], -1 / far / far) / far
@@ -42,14 +45,14 @@ def _oscillating(kind: str, order: int) -> Callable[[Array], Array]:
             cosine, sine = sine, -cosine
         values = np.where(np.isinf(x), 0.0, (even * cosine - odd * sine) / np.sqrt(far) / math.sqrt(math.pi))
         values = np.where(x > 0, values, np.nan if kind == "y" else (-1) ** order * values)
-        return np.where(np.abs(x) >= _HANKEL_FROM, values, from_scipy(f"{kind}{order}")(x))
+        return np.where(is_far, values, near)
 
     return float64
 
 
 def _oscillating_error(power: int) -> Callable[[Array, Array], Array]:
     """Near a zero the error is a share of the height of the waves. Near 0 that height is |x|^power."""
-    return lambda x, values: (np.abs(values) + np.minimum(np.abs(x) ** power, np.abs(x) ** -0.5)) * _ERROR
+    return lambda x, values: (np.abs(values) + np.minimum(np.abs(x) ** power, 1 / np.sqrt(np.abs(x)))) * _ERROR
 
 
 def _far_wave(kind: str, order: int) -> Callable[[Array], Estimate | None]:
