@@ -6,7 +6,15 @@ import numpy as np
 
 from accuracy._formats.format import Encoding
 from accuracy._support.arrays import Array
-from accuracy._support.jit import compiled, double_bits, double_from_bits, inlined, single_from_bits, use_widest_vectors
+from accuracy._support.jit import (
+    borrowing,
+    compiled,
+    double_bits,
+    double_from_bits,
+    inlined,
+    single_from_bits,
+    use_widest_vectors,
+)
 
 _DOUBLE_BIAS, _DOUBLE_FRACTION_BITS, _DOUBLE_EXPONENT_MASK = 1023, 52, 0x7FF
 _SINGLE_EMIN, _SINGLE_FRACTION_BITS = -126, 23
@@ -35,8 +43,10 @@ def is_nan_pattern(bits: Any, encoding: Encoding) -> Any:
 def decode_one(bits: Any, encoding: Encoding) -> Any:
     fraction_bits = encoding.fraction_bits
     magnitude: Any = np.int64(bits) & (encoding.sign_bit - 1)
-    binade = max(magnitude >> fraction_bits, 1) - 1
-    value = np.int32(magnitude - (binade << fraction_bits)) * power_of_two(binade + encoding.emin - fraction_bits)
+    moved = magnitude << (_DOUBLE_FRACTION_BITS - fraction_bits & 63)
+    value = double_from_bits(moved + double_bits(power_of_two(encoding.emin - 1)))
+    # That gave a subnormal a leading one, and half its scale.
+    value = 2 * value - power_of_two(encoding.emin) if magnitude >> fraction_bits == 0 else value
     value = np.inf if magnitude > encoding.max_bits else value
     value = np.nan if is_nan_pattern(bits, encoding) else value
     return -value if np.int64(bits) & encoding.sign_bit else value
@@ -53,16 +63,21 @@ def encode_one(value: float, encoding: Encoding) -> Any:
     return encoding.nan_bits if (value != value) | (magnitude > encoding.top_bits) else bits
 
 
-@compiled
-def decode(bits: Array, encoding: Encoding) -> Array:
+@borrowing
+def decode_into(bits: Array, encoding: Encoding, values: Array) -> None:
     use_widest_vectors()
-    values = np.empty(bits.size, np.float64)
     if encoding.emin == _SINGLE_EMIN:  # The pattern is the upper part of a float32.
         for i in range(bits.size):
             values[i] = single_from_bits(np.int32(bits[i] << (_SINGLE_FRACTION_BITS - encoding.fraction_bits & 31)))
-        return values
-    for i in range(bits.size):
-        values[i] = decode_one(bits[i], encoding)
+    else:
+        for i in range(bits.size):
+            values[i] = decode_one(bits[i], encoding)
+
+
+@compiled
+def decode(bits: Array, encoding: Encoding) -> Array:
+    values = np.empty(bits.size, np.float64)
+    decode_into(bits, encoding, values)
     return values
 
 

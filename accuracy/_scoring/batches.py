@@ -6,21 +6,21 @@ import numpy as np
 
 from accuracy._inputs.sets import Inputs, Span
 from accuracy._support.arrays import Array
-from accuracy._support.jit import compiled
+from accuracy._support.jit import compiled, single_from_bits, use_widest_vectors
 
 BATCH = 1 << 15
 """So many inputs are scored together. A float64 column of them takes 256 KiB, so a few columns stay in the cache."""
 
 
-def batches_of(stretches: Array) -> Iterator[Array]:
+def batches_of(stretches: Array, size: int = BATCH) -> Iterator[Array]:
     """Cuts long stretches and gathers short ones. A stretch is a row of two positions, its start and its stop."""
     if len(stretches) == 1:
         start, stop = stretches[0].tolist()
-        yield from (np.array([[at, min(at + BATCH, stop)]]) for at in range(start, stop, BATCH))
+        yield from (np.array([[at, min(at + size, stop)]]) for at in range(start, stop, size))
     elif len(stretches):
         ends = np.cumsum(stretches[:, 1] - stretches[:, 0])
-        for begin in range(0, ends[-1], BATCH):
-            end = min(begin + BATCH, ends[-1])
+        for begin in range(0, ends[-1], size):
+            end = min(begin + size, ends[-1])
             first, last = ends.searchsorted(begin, "right"), ends.searchsorted(end)
             batch = stretches[first : last + 1].copy()
             batch[0, 0] = stretches[first, 1] - (ends[first] - begin)
@@ -38,6 +38,8 @@ def places_of(stretches: Array, start: int) -> Array | slice:
 
 
 def size_of(stretches: Array) -> int:
+    if len(stretches) == 1:
+        return int(stretches.item(1) - stretches.item(0))
     return int((stretches[:, 1] - stretches[:, 0]).sum())
 
 
@@ -49,7 +51,18 @@ def operands_between(inputs: Inputs, start: int, stop: int) -> list[Array]:
 
 @compiled
 def _counted_from(start: int, size: int) -> Array:
+    use_widest_vectors()
     patterns = np.empty(size, np.uint32)
     for i in range(size):
         patterns[i] = start + i
     return patterns
+
+
+@compiled
+def singles_from(start: int, size: int) -> Array:
+    """The float64 values of consecutive fp32 patterns."""
+    use_widest_vectors()
+    values = np.empty(size)
+    for i in range(size):
+        values[i] = single_from_bits(np.int32(start + i))
+    return values

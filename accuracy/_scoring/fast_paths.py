@@ -11,10 +11,10 @@ from accuracy._references.formulas import Formula
 from accuracy._references.gradients import Gradient
 from accuracy._references.pieces import PIECE
 from accuracy._references.regions import Region
-from accuracy._scoring.batches import BATCH, batches_of, places_of, size_of
+from accuracy._scoring.batches import BATCH, batches_of, places_of, singles_from, size_of
 from accuracy._scoring.classify import decoded, estimate, values_of
 from accuracy._scoring.exact import score_exact
-from accuracy._scoring.lines import score_line
+from accuracy._scoring.lines import FIRST_NORMAL, MAGNITUDE_MASK, score_line
 from accuracy._scoring.observer import Block, Call, Ceiling
 from accuracy._scoring.ordinary import Group
 from accuracy._scoring.plain import mark_subnormals, score_plain
@@ -27,6 +27,14 @@ from accuracy._support.arrays import Array
 
 _PATIENCE = 4 * BATCH
 """Until a block has a largest error, every vague one may be it. So the first batches say little of the others."""
+_BATCH = 2 * BATCH
+"""`plain` keeps fewer columns than the slow way, so more inputs fit in the cache."""
+
+
+def _holds_subnormals(patterns: Stretch) -> bool:
+    """For a block of fp32."""
+    start, stop = patterns
+    return start & MAGNITUDE_MASK < FIRST_NORMAL or start < FP32.sign_bit < stop
 
 
 class FastPaths:
@@ -36,9 +44,10 @@ class FastPaths:
         self.region: Region | None = None
         self.wave: int | None = None
         self.rounder = unusual_rounder(self.formats.out) if self.formats.out.is_regular else None
-        is_consecutive = isinstance(block.inputs, Span) and self.formats.operands == (FP32,)
+        self.is_consecutive = isinstance(block.inputs, Span) and self.formats.operands == (FP32,)
+        self.may_have_subnormals = not self.is_consecutive or _holds_subnormals(block.stretch)
         # A tile is counted into one bin, so no bin may be narrower than a tile.
-        if is_consecutive and tallies.shift >= taylor.TILE_BITS and isinstance(self.reference, Formula):
+        if self.is_consecutive and tallies.shift >= taylor.TILE_BITS and isinstance(self.reference, Formula):
             self._prepare_tiles(block, self.reference)
         self.is_lenient = self.reference.is_lenient
         if self.pieces.size and isinstance(self.reference, Gradient):
@@ -90,7 +99,7 @@ class FastPaths:
             parts = [part for stretch in stretches.tolist() for part in self.rows.cut(*stretch)]
             left = np.concatenate([self._by_row(self.rows, call, part, ceiling) for part in parts])
         elif self.wave is None:
-            left = np.concatenate([self._by_estimates(call, batch, ceiling) for batch in batches_of(stretches)])
+            left = np.concatenate([self._by_estimates(call, batch, ceiling) for batch in batches_of(stretches, _BATCH)])
         else:
             turns, encoding = quarter_turns(), self.formats.out.encoding
             target = self.tallies.target(stretches)
@@ -107,14 +116,18 @@ class FastPaths:
 
     def _by_estimates(self, call: Call, stretches: Array, ceiling: Ceiling) -> Array:
         places, out_format = places_of(stretches, call.start), self.formats.out
-        columns, outputs = decoded(self.formats.operands, call.operands_at(places)), call.outputs[places]
+        outputs = call.outputs[places]
+        if self.is_consecutive and isinstance(places, slice):
+            columns = [singles_from(call.start + places.start, outputs.size)]
+        else:
+            columns = decoded(self.formats.operands, call.operands_at(places))
         values, bounds = estimate(self.reference, columns)
         if not out_format.is_regular:
             if out_format.saturates:  # An infinite output is then wrong even where it is the exact result.
                 bounds = np.where(np.isinf(values), np.inf, bounds)
             return score_exact(*self.tallies.target(stretches), values_of(outputs, out_format), values, bounds)
         group = Group(outputs, values, bounds, np.zeros(outputs.size, np.bool_))
-        if not ceiling.only_correct:  # A flushed operand matters only for a wrong output.
+        if self.may_have_subnormals and not ceiling.only_correct:  # Flushing matters only for a wrong output.
             for column, format in zip(columns, self.formats.operands, strict=True):
                 mark_subnormals(column, format.smallest_normal, group.is_flushable)
         return score_plain(*self.tallies.target(stretches), group, out_format.encoding, self.rounder, ceiling)

@@ -28,6 +28,7 @@ from accuracy._support.jit import (
 )
 
 _EXPONENT_FIELD = 0x7FF << 52
+_SIGN_BIT = -(1 << 63)
 
 
 class Group(NamedTuple):
@@ -38,6 +39,23 @@ class Group(NamedTuple):
     bounds: Array
     is_flushable: Array
     """Whether an operand is subnormal."""
+
+
+class Desk(NamedTuple):
+    """Arrays for the work on a group, which all groups of a call share."""
+
+    results: Array
+    """The decoded outputs."""
+    errors: Array
+    exacts: Array
+    steps: Array
+    is_suspect: Array
+    """It has one entry more."""
+
+
+@compiled
+def new_desk(size: int) -> Desk:
+    return Desk(np.empty(size), np.empty(size), np.empty(size), np.empty(size, np.int64), np.empty(size + 1, np.bool_))
 
 
 @borrowing
@@ -59,25 +77,24 @@ def count_if_special(row: Any, group: Group, results: Array, encoding: Encoding)
 
 
 @inlined
-def _binade_floor(value: float) -> Any:
-    """The power of two at which its binade starts. It is never NaN."""
-    return double_from_bits(double_bits(value) & _EXPONENT_FIELD)
+def _scale_of(value: float, least_binade: float, product: Any) -> Any:
+    """One over the value's ULP. `product` has the bits of that scale plus those of its binade's start."""
+    binade = double_from_bits(double_bits(value) & _EXPONENT_FIELD)  # This is never NaN.
+    return double_from_bits(product - double_bits(greater(binade, least_binade)))
 
 
-@compiled
+@borrowing
 def count_if_ordinary(
     row: Any,
     worst: Array,
     worst_at: Array,
     start: int,
     group: Group,
-    results: Array,
     encoding: Encoding,
     ceiling: Ceiling,
-    errors: Array,
-    steps: Array,
+    desk: Desk,
 ) -> bool:
-    """Counts the group, and fills `errors`, if all its results are finite and no outcome or bucket is open."""
+    """Counts the group, and fills the desk's errors, if all its results are finite and no outcome or bucket is open."""
     largest = decode_one(encoding.max_bits, encoding)
     if not (abs(group.values[0]) <= largest and abs(group.values[-1]) <= largest):
         return False
@@ -86,51 +103,51 @@ def count_if_ordinary(
     # The bits of two powers of two add up to those of their product, plus those of 1.
     least_binade, product = power_of_two(encoding.emin), double_bits(lowest) + double_bits(1.0)
     # Each loop is short, since a long one runs out of vector registers.
-    exacts, outputs = np.empty(errors.size), np.empty(errors.size)
-    strays, signs, vagueness, clearance = 0, 0, 0.0, np.inf
-    for i in range(errors.size):
+    size = group.outputs.size
+    results, errors, exacts, steps = desk.results, desk.errors[:size], desk.exacts, desk.steps[:size]
+    top, signs, vagueness, clearance = 0, 0, 0, np.inf
+    for i in range(size):
         y, value = results[i], group.values[i]
-        scale = double_from_bits(product - double_bits(greater(_binade_floor(value), least_binade)))
+        scale = _scale_of(value, least_binade, product)
         exact, bound = value * scale, group.bounds[i] * scale
-        exacts[i], outputs[i] = exact, y * scale
-        strays += ~((abs(value) <= largest) & (abs(y) <= largest) & (bound <= LOOSE))
-        signs |= double_bits(y) ^ double_bits(value)
+        exacts[i], errors[i] = exact, fma(y, scale, -exact)
+        # The bits of magnitudes sort as they do, with NaN last.
+        top = max(top, max(double_bits(abs(value)), double_bits(abs(y))))
+        signs, vagueness = signs | double_bits(y) ^ double_bits(value), max(vagueness, double_bits(abs(bound)))
         # Every tie, every end of a binade and nearly every edge of the histogram lies at a whole number of quarters.
         from_quarter = abs(fma(np.rint(4 * exact), -0.25, exact))
-        clearance, vagueness = (
-            lesser(clearance, from_quarter - (bound if bound > 0 else -1.0)),
-            greater(vagueness, bound),
-        )
-    if strays or signs < 0:  # The float figures mean nothing if there was a NaN.
+        clearance = lesser(clearance, from_quarter - (bound if bound > 0 else -1.0))
+    if top > double_bits(largest) or vagueness > double_bits(LOOSE) or signs < 0:  # A NaN spoils the clearance.
         return False
-    low, high, total, signed, outward, above_quarter, above_half = np.inf, -np.inf, 0.0, 0.0, 0.0, 0, 0
-    for i in range(errors.size):
-        errors[i] = error = outputs[i] - exacts[i]
+    low, high, total, signed, outward, above_quarter, above_half = np.inf, -np.inf, 0.0, 0.0, 0.0, 0.0, 0.0
+    for i in range(size):
+        error = errors[i]
         low, high = lesser(low, error), greater(high, error)
         total, signed = plus(total, abs(error)), plus(signed, error)
-        outward = plus(outward, -error if double_bits(exacts[i]) < 0 else error)
-        above_quarter += abs(error) > HISTOGRAM_EDGES[0]
-        above_half += abs(error) > HALF_ULP
-    peak, misrounded = max(-low, high), 0
-    for i in range(errors.size if peak >= HALF_ULP else 0):
-        output = outputs[i]
-        distance = abs(output - np.rint(exacts[i]))
+        outward = plus(outward, double_from_bits(double_bits(error) ^ double_bits(exacts[i]) & _SIGN_BIT))
+        above_quarter = plus(above_quarter, 1.0 if abs(error) > HISTOGRAM_EDGES[0] else 0.0)
+        above_half = plus(above_half, 1.0 if abs(error) > HALF_ULP else 0.0)
+    peak, misrounded, astray = max(-low, high), 0.0, 0.0
+    for i in range(size if peak >= HALF_ULP else 0):
+        output = abs(results[i]) * _scale_of(group.values[i], least_binade, product)
+        distance = abs(output - np.rint(abs(exacts[i])))
         steps[i] = whole_number(distance)
         # The distance counts steps only if the output lies in the result's binade.
-        is_inside = (lowest <= abs(output)) & (abs(output) <= 2 * lowest)
-        misrounded, strays = misrounded + (distance != 0), strays + ((distance != 0) & ~is_inside)
-    if strays:
+        outside = abs(output - 1.5 * lowest) - lowest / 2
+        misrounded, astray = greater(misrounded, distance), greater(astray, lesser(distance, outside))
+    if astray:
         return False
-    if peak > ceiling.error or clearance <= (TOLERANCE if peak + vagueness >= 1 else 0.0):
+    bound = double_from_bits(vagueness)
+    if peak > ceiling.error or clearance <= (TOLERANCE if peak + bound >= 1 else 0.0):
         return False
-    if vagueness > TIGHT and peak + vagueness >= abs(worst[0]):
+    if bound > TIGHT and peak + bound >= abs(worst[0]):
         return False
     is_flushable = False
-    for i in range(errors.size if misrounded else 0):
+    for i in range(size if misrounded else 0):
         is_flushable |= group.is_flushable[i]
     if is_flushable or (misrounded and ceiling.only_correct):
         return False
     figures = (low, high, total, signed, outward)
-    note_errors(row, worst, worst_at, start, errors, figures, (errors.size, above_quarter, above_half))
-    row.outcomes[CORRECT] += errors.size - (count_steps(row, start, steps) if misrounded else 0)
+    note_errors(row, worst, worst_at, start, errors, figures, (size, int(above_quarter), int(above_half)))
+    row.outcomes[CORRECT] += size - (count_steps(row, start, steps) if misrounded else 0)
     return True

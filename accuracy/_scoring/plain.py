@@ -9,17 +9,17 @@ from typing import Any
 import numpy as np
 
 from accuracy._formats import Encoding
-from accuracy._formats.compiled import binade_of, decode, power_of_two
+from accuracy._formats.compiled import binade_of, decode_into, power_of_two
 from accuracy._formats.compiled_rounding import Rounder, round_magnitude
 from accuracy._scoring.classify import LOOSE, TIGHT, is_resolved
 from accuracy._scoring.counting import count_errors, count_steps, leave, whole_number
 from accuracy._scoring.exact import count_if_exact
 from accuracy._scoring.limits import count_broken, leave_doubtful
 from accuracy._scoring.observer import Ceiling
-from accuracy._scoring.ordinary import Group, count_if_ordinary, count_if_special
+from accuracy._scoring.ordinary import Desk, Group, count_if_ordinary, count_if_special, new_desk
 from accuracy._scoring.tables import CORRECT, HALF_ULP, HISTOGRAM_EDGES, RESOLUTION, TOLERANCE
 from accuracy._support.arrays import Array
-from accuracy._support.jit import compiled, double_bits, greater, inlined, shared, use_widest_vectors
+from accuracy._support.jit import borrowing, compiled, double_bits, greater, inlined, plus, shared, use_widest_vectors
 
 GROUP = 2048
 """So many inputs are scored and then counted, while their errors are in a near cache."""
@@ -34,7 +34,7 @@ def room_for_left(size: int, run_count: int) -> Array:
     return np.empty((size // _SPARSE + size // GROUP + 2 * run_count, 2), np.int64)
 
 
-@inlined
+@borrowing
 def _score(
     group: Group,
     results: Array,
@@ -88,14 +88,14 @@ def _score(
     return left
 
 
-@inlined
+@borrowing
 def _note_largest(row: Any, results: Array, values: Array, errors: Array, least: float) -> None:
     """The absolute and the relative error. A result up to `least` rounds to zero, and has no relative one."""
     use_widest_vectors()
-    absolute, relative, near = row.abs_max, row.rel_max, 0
+    absolute, relative, near = row.abs_max, row.rel_max, 0.0
     for i in range(errors.size):
         difference = abs(results[i] - values[i])
-        near += (difference > absolute) | (difference > abs(values[i]) * relative)
+        near = plus(near, 1.0 if (difference > absolute) | (difference > abs(values[i]) * relative) else 0.0)
     for i in range(errors.size if near else 0):  # Few groups hold a new maximum.
         difference, value = results[i] - values[i], values[i]
         size = abs(difference) if (errors[i] == errors[i]) & is_resolved(difference, value) else 0.0
@@ -125,15 +125,15 @@ def moves_against(results: Array, values: Array, bounds: Array) -> Array:
     return suspects
 
 
-@compiled
-def _leave_for_properties(results: Array, group: Group, ceiling: Ceiling, errors: Array, steps: Array) -> int:
+@borrowing
+def _leave_for_properties(group: Group, ceiling: Ceiling, desk: Desk) -> int:
     """Withdraws the wrong outputs that may break a property, and returns the number of all that are left now.
 
     The observer looks at both neighbours of each, so a correct output can stay.
     """
     use_widest_vectors()
-    size, left = errors.size, 0
-    is_suspect = np.empty(size + 1, np.bool_)
+    size, left = group.outputs.size, 0
+    results, errors, _, steps, is_suspect = desk
     is_suspect[0] = is_suspect[size] = True  # The neighbours of the two ends are not known here.
     for i in range(size - 1):
         is_suspect[i + 1] = _may_move_against(results, group.values, group.bounds, i + 1)
@@ -146,7 +146,7 @@ def _leave_for_properties(results: Array, group: Group, ceiling: Ceiling, errors
     return left
 
 
-@compiled
+@borrowing
 def score_group(
     row: Any,
     worst: Array,
@@ -156,6 +156,7 @@ def score_group(
     encoding: Encoding,
     rounder: Rounder | None,
     ceiling: Ceiling,
+    desk: Desk,
     left: Array,
     count: int,
 ) -> int:
@@ -163,23 +164,22 @@ def score_group(
 
     Returns the new number of those.
     """
-    size, results = group.outputs.size, decode(group.outputs, encoding)
+    size = group.outputs.size
+    results, errors, steps = desk.results[:size], desk.errors[:size], desk.steps[:size]
+    decode_into(group.outputs, encoding, results)
     # Under saturation, an infinite output is wrong even where it is the exact result.
     if rounder is None and count_if_exact(row, worst, worst_at, start, results, group.values, group.bounds):
         return count
-    errors, steps = np.empty(size), np.empty(size, np.int64)
     least = power_of_two(encoding.emin - encoding.fraction_bits - 1)
     if rounder is None and count_if_special(row, group, results, encoding):
         return count
     may_be_whole = rounder is None and not ceiling.checks_properties and not ceiling.limits.size
-    if may_be_whole and count_if_ordinary(
-        row, worst, worst_at, start, group, results, encoding, ceiling, errors, steps
-    ):
+    if may_be_whole and count_if_ordinary(row, worst, worst_at, start, group, encoding, ceiling, desk):
         _note_largest(row, results, group.values, errors, least)
         return count
     missed = _score(group, results, encoding, rounder, ceiling, abs(worst[0]), errors, steps)
     if ceiling.checks_properties:
-        missed = _leave_for_properties(results, group, ceiling, errors, steps)
+        missed = _leave_for_properties(group, ceiling, desk)
     if ceiling.limits.size:
         missed += leave_doubtful(ceiling.limits, start, errors, steps, group, encoding)
     if missed * _SPARSE > size:
@@ -207,13 +207,13 @@ def score_plain(
     ceiling: Ceiling,
 ) -> Array:
     """Counts what it can of the runs, and returns the stretches of positions that are left."""
-    left, count = room_for_left(inputs.outputs.size, len(runs)), 0
+    left, count, desk = room_for_left(inputs.outputs.size, len(runs)), 0, new_desk(GROUP)
     for k in range(len(runs)):
         for begin in range(runs[k, 2], runs[k, 3], GROUP):
             part, start = slice(begin, min(begin + GROUP, runs[k, 3])), runs[k, 1] + begin - runs[k, 2]
             group = Group(inputs.outputs[part], inputs.values[part], inputs.bounds[part], inputs.is_flushable[part])
             row = rows[runs[k, 0]]
-            count = score_group(row, worst, worst_at, start, group, encoding, rounder, ceiling, left, count)
+            count = score_group(row, worst, worst_at, start, group, encoding, rounder, ceiling, desk, left, count)
     return left[:count]
 
 

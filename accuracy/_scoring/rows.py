@@ -16,7 +16,7 @@ from accuracy._references.formulas import Formula
 from accuracy._references.reference import Reference
 from accuracy._scoring.classify import values_of
 from accuracy._scoring.observer import Ceiling
-from accuracy._scoring.ordinary import Group
+from accuracy._scoring.ordinary import Group, new_desk
 from accuracy._scoring.plain import room_for_left, score_group
 from accuracy._support.arrays import Array
 from accuracy._support.jit import compiled, use_widest_vectors
@@ -63,6 +63,19 @@ class Rows:
 
 
 @compiled
+def _product_or_quotient(x: float, y: Array, divides: bool) -> Array:
+    use_widest_vectors()
+    values = np.empty(y.size)
+    if divides:
+        for i in range(y.size):
+            values[i] = x / y[i]
+    else:
+        for i in range(y.size):
+            values[i] = x * y[i]
+    return values
+
+
+@compiled
 def score_row(
     rows: Array,
     runs: Array,
@@ -77,7 +90,7 @@ def score_row(
     """Counts the correct outputs that it can, of the runs of one row. Returns the stretches that are left."""
     use_widest_vectors()
     operation, first, logarithm, second = terms
-    left, count = room_for_left(outputs.size, len(runs)), 0
+    left, count, desk = room_for_left(outputs.size, len(runs)), 0, new_desk(_GROUP)
     firsts, zeros, is_flushable = np.full(_GROUP, first), np.zeros(_GROUP), np.zeros(_GROUP, np.bool_)
     for k in range(len(runs)):
         for begin in range(runs[k, 2], runs[k, 3], _GROUP):
@@ -86,13 +99,13 @@ def score_row(
             if operation <= _SUB:
                 values = odd_sum(x, y, 1.0 if operation == _ADD else -1.0)
             elif operation <= _DIV:
-                values = x * y if operation == _MUL else x / y
+                values = _product_or_quotient(first, y, operation == _DIV)
             elif operation == _POW:
                 values, bounds = power_rows.powers_by_logarithm(first, y, logarithm, ORDINARY_BINADES, NEAR_ONE)
             else:
                 values = extreme(x, y, operation <= _MAXIMUM, operation in (_MAXIMUM, _MINIMUM))
             group = Group(outputs[begin : begin + size], values, bounds, is_flushable[:size])
             count = score_group(
-                rows[runs[k, 0]], worst, worst_at, start, group, encoding, rounder, ceiling, left, count
+                rows[runs[k, 0]], worst, worst_at, start, group, encoding, rounder, ceiling, desk, left, count
             )
     return left[:count]

@@ -30,7 +30,7 @@ from accuracy._scoring.far_tiles import count_far_tile
 from accuracy._scoring.limits import count_broken_in_tile, may_break
 from accuracy._scoring.lines import FIRST_NORMAL, TILE, constant_line, count_uniform
 from accuracy._scoring.observer import Ceiling
-from accuracy._scoring.ordinary import Group
+from accuracy._scoring.ordinary import Group, new_desk
 from accuracy._scoring.plain import room_for_left, score_group
 from accuracy._scoring.tables import CORRECT, HALF_ULP, MISROUNDED, RESOLUTION
 from accuracy._scoring.tile_errors import (
@@ -70,6 +70,8 @@ _MOST_FOR_ONE_STEP = 1 + HALF_ULP
 """An output that is rounded to nearest is within half an ULP, so an error up to this is at most one step from it."""
 _MOST_REFUSALS = 2
 """Once `plain` has left so many whole tiles in a row, the rest of a call would fare no better."""
+_PATIENCE = 8
+"""After so many tiles in a row could not be counted as such, only one in so many is tried."""
 
 
 @borrowing
@@ -305,11 +307,15 @@ def score_tiles(
     if is_constant and _constant_call(rows, borders, worst, worst_at, start, outputs, pieces, rounder, ceiling):
         return room_for_left(0, 0)
     left, count, done, refusals = room_for_left(outputs.size, outputs.size // TILE + 1), 0, start, 0
-    terms, room = np.empty(DEGREE + 1), new_room()
+    terms, room, desk, misses = np.empty(DEGREE + 1), new_room(), new_desk(TILE), 0
     for piece in pieces:
         for first in range(
             max(piece.start, start + -start % TILE), min(piece.stop, start + outputs.size) - TILE + 1, TILE
         ):
+            is_tried = misses < _PATIENCE or misses % _PATIENCE == 0
+            if not is_tried and refusals >= _MOST_REFUSALS:
+                misses += 1
+                continue
             row, tile = row_of(rows, borders, first), outputs[first - start : first - start + TILE]
             if piece.is_constant:
                 bound, terms[0] = piece.bound, _constant_of(piece, tile[0])
@@ -321,12 +327,15 @@ def score_tiles(
                     np.int64(outputs[before]) if before >= 0 else -1,
                     np.int64(outputs[after]) if after < outputs.size else -1,
                 )
-                scored = _smooth_tile(row, worst, worst_at, first, tile, beside, terms, bound, rounder, ceiling, room)
+                scored = is_tried and _smooth_tile(
+                    row, worst, worst_at, first, tile, beside, terms, bound, rounder, ceiling, room
+                )
+            misses = 0 if scored else misses + 1
             if scored or refusals < _MOST_REFUSALS:
                 count, done = leave(left, count, done, first), first + TILE
             if not scored and refusals < _MOST_REFUSALS:
                 group = _as_group(first, tile, terms, bound, piece.is_constant)
-                count = score_group(row, worst, worst_at, first, group, _ENCODING, rounder, ceiling, left, count)
+                count = score_group(row, worst, worst_at, first, group, _ENCODING, rounder, ceiling, desk, left, count)
                 is_refused = count > 0 and left[count - 1, 0] <= first and left[count - 1, 1] == done
                 refusals = refusals + 1 if is_refused else 0
     return left[: leave(left, count, done, start + outputs.size)]

@@ -13,7 +13,7 @@ from accuracy._graph.primitives.reduction import WAVES, wave_of_one_exponent
 from accuracy._inputs.sets import Stretch
 from accuracy._references.formulas import Formula
 from accuracy._scoring.observer import Ceiling
-from accuracy._scoring.ordinary import Group
+from accuracy._scoring.ordinary import Group, new_desk
 from accuracy._scoring.plain import GROUP, room_for_left, score_group
 from accuracy._support.arrays import Array
 from accuracy._support.jit import compiled, single_from_bits, use_widest_vectors
@@ -42,7 +42,7 @@ def score_wave(
 ) -> Array:
     """Counts what it can of the runs, and returns the stretches that are left. `outputs` start at pattern `first`."""
     use_widest_vectors()
-    left, count = room_for_left(outputs.size, len(runs)), 0
+    left, count, desk = room_for_left(outputs.size, len(runs)), 0, new_desk(GROUP)
     x, values, bounds, is_flushable = np.empty(GROUP), np.empty(GROUP), np.empty(GROUP), np.zeros(GROUP, np.bool_)
     for k in range(len(runs)):
         row, stop = rows[runs[k, 0]], runs[k, 1] + runs[k, 3] - runs[k, 2]
@@ -54,5 +54,5 @@ def score_wave(
             for i in range(size):
                 bounds[i] = abs(values[i]) * LIBRARY_ERROR
             group = Group(outputs[start - first :][:size], values[:size], bounds[:size], is_flushable[:size])
-            count = score_group(row, worst, worst_at, start, group, encoding, rounder, ceiling, left, count)
+            count = score_group(row, worst, worst_at, start, group, encoding, rounder, ceiling, desk, left, count)
     return left[:count]

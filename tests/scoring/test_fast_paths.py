@@ -17,7 +17,7 @@ from accuracy._references.registry import find_reference
 from accuracy._scoring import classify, fast_paths, observers, rows, tile_errors, tiles
 from accuracy._scoring.far_tiles import count_far_tile
 from accuracy._scoring.observer import Ceiling, Observer
-from accuracy._scoring.ordinary import Group, count_if_ordinary
+from accuracy._scoring.ordinary import Group, count_if_ordinary, new_desk
 from accuracy._scoring.setup import Formats
 from accuracy._scoring.tallies import Tallies
 from accuracy._workers import planning
@@ -290,9 +290,10 @@ def test_whole_groups_agree_with_single_inputs(seed):
         outputs[at] = format.from_rank(np.clip(rank, -format.max_bits, format.max_bits))
         outputs[at] = rng.choice([outputs[at], format.nan_bits, outputs[at] ^ format.sign_bit], p=[0.8, 0.1, 0.1])
         fast, slow = (Tallies(span_of(FP32, None), (0, 64), 20, Formats((FP32,), format)) for _ in range(2))
-        group, results = Group(outputs, values, bounds, np.zeros(64, np.bool_)), format.decode(outputs)
-        room = Ceiling(np.inf, False), np.empty(64), np.empty(64, np.int64)
-        if count_if_ordinary(fast.rows[0], fast.worst, fast.worst_at, 0, group, results, format.encoding, *room):
+        group, desk = Group(outputs, values, bounds, np.zeros(64, np.bool_)), new_desk(64)
+        desk.results[:] = format.decode(outputs)
+        rest = group, format.encoding, Ceiling(np.inf, False), desk
+        if count_if_ordinary(fast.rows[0], fast.worst, fast.worst_at, 0, *rest):
             taken += 1
             scores = classify._classify(outputs, values, bounds, format.encoding, None, True)
             assert not classify._doubtful(scores, format.encoding, None, 0.0, False).size
