@@ -92,6 +92,8 @@ class Span(Inputs):
 
     def nth(self, indices: Array) -> Array:
         """The patterns at these places, counted from 0."""
+        if self.is_complete:
+            return indices.astype(self.format.bits_dtype)
         patterns = indices.astype(np.uint64) + np.uint64(self.stretches[0][0])
         for (_, stop), (start, _) in pairwise(self.stretches):
             patterns[patterns >= np.uint64(stop)] += np.uint64(start - stop)
@@ -129,8 +131,12 @@ class Product(Inputs):
         return [column.ravel()[start % count :][: stop - start] for column in columns]
 
     def at(self, positions: Array) -> list[Array]:
-        indices = np.unravel_index(positions, [span.size for span in self.spans])
-        return [span.nth(index) for span, index in zip(self.spans, indices, strict=True)]
+        columns = []
+        for span in self.spans[:0:-1]:  # NumPy's `unravel_index` and `divmod` are several times slower than this.
+            earlier = positions // span.size
+            columns.append(span.nth(positions - earlier * span.size))
+            positions = earlier
+        return [self.spans[0].nth(positions), *columns[::-1]]
 
     def bins(self, start: int, stop: int, shift: int) -> tuple[Array, Array]:
         each = self.size // self.spans[0].size

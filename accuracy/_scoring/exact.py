@@ -26,9 +26,15 @@ def count_if_exact(
     if not (_is_exact(outputs[0], values[0], bounds[0]) and _is_exact(outputs[-1], values[-1], bounds[-1])):
         return False
     use_widest_vectors()
-    finite = 0
+    # Most groups are finite throughout, which a few operations on their bits show.
+    finite, differing, top = outputs.size, 0, 0
     for i in range(outputs.size):
-        finite += int(abs(outputs[i]) < np.inf) if _is_exact(outputs[i], values[i], bounds[i]) else -outputs.size
+        differing |= double_bits(outputs[i]) ^ double_bits(values[i]) | double_bits(bounds[i])
+        top = max(top, double_bits(abs(outputs[i])))
+    if differing or top >= double_bits(np.inf):
+        finite = 0
+        for i in range(outputs.size):
+            finite += int(abs(outputs[i]) < np.inf) if _is_exact(outputs[i], values[i], bounds[i]) else -outputs.size
     if finite < 0:
         return False
     row.outcomes[CORRECT] += outputs.size

@@ -108,11 +108,12 @@ class FastPaths:
         return left
 
     def _by_row(self, rows: Rows, call: Call, part: Stretch, ceiling: Ceiling) -> Array:
-        stretches, terms = np.array([part]), rows.terms(part[0])
-        if terms is None:
-            return self._by_estimates(call, stretches, ceiling)
-        outputs, encoding = call.outputs[places_of(stretches, call.start)], self.formats.out.encoding
-        return score_row(*self.tallies.target(stretches), outputs, terms, encoding, self.rounder, ceiling)
+        (start, stop), tallies = part, self.tallies
+        if (terms := rows.terms(start)) is None:
+            return self._by_estimates(call, np.array([part]), ceiling)
+        outputs, encoding = call.outputs[start - call.start : stop - call.start], self.formats.out.encoding
+        counted = (tallies.rows, tallies.borders, tallies.worst, tallies.worst_at, start, outputs)
+        return score_row(*counted, terms, encoding, self.rounder, ceiling)
 
     def _by_estimates(self, call: Call, stretches: Array, ceiling: Ceiling) -> Array:
         places, out_format = places_of(stretches, call.start), self.formats.out

@@ -4,22 +4,26 @@ In a row only the second operand changes. It is `plain`, with each group's estim
 leaves the cache.
 """
 
+from typing import Any
+
 import numpy as np
 
 from accuracy._formats import Encoding
 from accuracy._formats.compiled_rounding import Rounder
 from accuracy._graph.primitives import power_rows
-from accuracy._graph.primitives.loops import extreme, odd_sum
+from accuracy._graph.primitives.loops import one_odd_sum
 from accuracy._graph.primitives.powers import NEAR_ONE, ORDINARY_BINADES
+from accuracy._graph.rounded.scalars import extreme
 from accuracy._inputs.sets import Inputs, Product, Stretch
 from accuracy._references.formulas import Formula
 from accuracy._references.reference import Reference
 from accuracy._scoring.classify import values_of
+from accuracy._scoring.counting import row_of
 from accuracy._scoring.observer import Ceiling
-from accuracy._scoring.ordinary import Group, new_desk
+from accuracy._scoring.ordinary import Desk, Group, new_desk
 from accuracy._scoring.plain import room_for_left, score_group
 from accuracy._support.arrays import Array
-from accuracy._support.jit import compiled, use_widest_vectors
+from accuracy._support.jit import borrowing, compiled, use_widest_vectors
 
 _OPERATIONS = ("add", "sub", "mul", "div", "pow", "max", "maximum", "min", "minimum")
 _ADD, _SUB, _MUL, _DIV, _POW, _MAX, _MAXIMUM, _MIN, _MINIMUM = range(len(_OPERATIONS))
@@ -27,6 +31,9 @@ _SHORTEST_ROW, _LONGEST_ROW = 1 << 13, 1 << 16
 """Each row costs a call from Python, and the values of its second operand are kept."""
 _GROUP = 1024
 """This is one binade of fp16. So no group holds both numbers and NaNs, which would keep it from the quickest loops."""
+
+Terms = tuple[int, float, tuple[float, float], Array]
+"""The operation, the first operand, its logarithm if that is needed, and the second operands."""
 
 
 class Rows:
@@ -51,7 +58,7 @@ class Rows:
         size = self.y.size
         return [(max(at, start), min(at + size, stop)) for at in range(start - start % size, stop, size)]
 
-    def terms(self, start: int) -> tuple[int, float, tuple[float, float], Array] | None:
+    def terms(self, start: int) -> Terms | None:
         """What `score_row` takes from this position on. A power of a special base is left to the reference."""
         row, place = divmod(start, self.y.size)
         x, logarithm = self.x[row - self.first_row], (0.0, 0.0)
@@ -62,50 +69,69 @@ class Rows:
         return self.operation, x, logarithm, self.y[place:]
 
 
-@compiled
-def _product_or_quotient(x: float, y: Array, divides: bool) -> Array:
+@borrowing
+def _fill(operation: int, x: float, y: Array, values: Array) -> None:
+    """For the operations whose estimate needs no bound."""
     use_widest_vectors()
-    values = np.empty(y.size)
-    if divides:
+    if operation <= _SUB:
+        sign = 1.0 if operation == _ADD else -1.0
+        for i in range(y.size):
+            values[i] = one_odd_sum(x, sign * y[i])
+    elif operation == _MUL:
+        for i in range(y.size):
+            values[i] = x * y[i]
+    elif operation == _DIV:
         for i in range(y.size):
             values[i] = x / y[i]
     else:
+        is_largest, keeps_nan = operation <= _MAXIMUM, operation in (_MAXIMUM, _MINIMUM)
         for i in range(y.size):
-            values[i] = x * y[i]
-    return values
+            values[i] = extreme(x, y[i], is_largest, keeps_nan)
+
+
+@borrowing
+def _score_groups(
+    row: Any,
+    worst: Array,
+    worst_at: Array,
+    start: int,
+    outputs: Array,
+    terms: Terms,
+    encoding: Encoding,
+    rounder: Rounder | None,
+    ceiling: Ceiling,
+    room: Group,
+    desk: Desk,
+    left: Array,
+) -> int:
+    (operation, x, logarithm, second), count = terms, 0
+    for begin in range(0, outputs.size, _GROUP):
+        size = min(_GROUP, outputs.size - begin)
+        y, values, bounds = second[begin : begin + size], room.values[:size], room.bounds[:size]
+        if operation == _POW:
+            power_rows.fill_powers(x, y, logarithm, ORDINARY_BINADES, NEAR_ONE, values, bounds)
+        else:
+            _fill(operation, x, y, values)
+        group = Group(outputs[begin : begin + size], values, bounds, room.is_flushable[:size])
+        count = score_group(row, worst, worst_at, start + begin, group, encoding, rounder, ceiling, desk, left, count)
+    return count
 
 
 @compiled
 def score_row(
     rows: Array,
-    runs: Array,
+    borders: Array,
     worst: Array,
     worst_at: Array,
+    start: int,
     outputs: Array,
-    terms: tuple[int, float, tuple[float, float], Array],
+    terms: Terms,
     encoding: Encoding,
     rounder: Rounder | None,
     ceiling: Ceiling,
 ) -> Array:
-    """Counts the correct outputs that it can, of the runs of one row. Returns the stretches that are left."""
-    use_widest_vectors()
-    operation, first, logarithm, second = terms
-    left, count, desk = room_for_left(outputs.size, len(runs)), 0, new_desk(_GROUP)
-    firsts, zeros, is_flushable = np.full(_GROUP, first), np.zeros(_GROUP), np.zeros(_GROUP, np.bool_)
-    for k in range(len(runs)):
-        for begin in range(runs[k, 2], runs[k, 3], _GROUP):
-            size, start = min(_GROUP, runs[k, 3] - begin), runs[k, 1] + begin - runs[k, 2]
-            x, y, bounds = firsts[:size], second[begin : begin + size], zeros[:size]
-            if operation <= _SUB:
-                values = odd_sum(x, y, 1.0 if operation == _ADD else -1.0)
-            elif operation <= _DIV:
-                values = _product_or_quotient(first, y, operation == _DIV)
-            elif operation == _POW:
-                values, bounds = power_rows.powers_by_logarithm(first, y, logarithm, ORDINARY_BINADES, NEAR_ONE)
-            else:
-                values = extreme(x, y, operation <= _MAXIMUM, operation in (_MAXIMUM, _MINIMUM))
-            group = Group(outputs[begin : begin + size], values, bounds, is_flushable[:size])
-            count = score_group(
-                rows[runs[k, 0]], worst, worst_at, start, group, encoding, rounder, ceiling, desk, left, count
-            )
+    """Counts the correct outputs that it can, of a part of one row. Returns the stretches that are left."""
+    row, left = row_of(rows, borders, start), room_for_left(outputs.size, outputs.size // _GROUP + 1)
+    room, desk = Group(outputs, np.empty(_GROUP), np.zeros(_GROUP), np.zeros(_GROUP, np.bool_)), new_desk(_GROUP)
+    count = _score_groups(row, worst, worst_at, start, outputs, terms, encoding, rounder, ceiling, room, desk, left)
     return left[:count]

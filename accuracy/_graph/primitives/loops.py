@@ -15,16 +15,20 @@ def rounded_to_odd(value: float, lost: float) -> float:
     return float(double_from_bits(odd if abs(lost) > 0 else bits))
 
 
+@inlined
+def one_odd_sum(a: float, b: float) -> float:
+    total = a + b
+    b_part = total - a
+    return rounded_to_odd(total, (a - (total - b_part)) + (b - b_part))
+
+
 @compiled
 def odd_sum(x: Array, y: Array, sign: float) -> Array:
     """x + sign * y. Its twin is `odd_sum` among the formats."""
     use_widest_vectors()
     values = np.empty(x.size)
     for i in range(x.size):
-        a, b = x[i], sign * y[i]
-        total = a + b
-        b_part = total - a
-        values[i] = rounded_to_odd(total, (a - (total - b_part)) + (b - b_part))
+        values[i] = one_odd_sum(x[i], sign * y[i])
     return values
 
 

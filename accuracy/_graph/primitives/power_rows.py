@@ -9,7 +9,7 @@ from accuracy._formats.exact import HUGE, JUST_ABOVE, JUST_BELOW, TINY
 from accuracy._graph.primitive import LIBRARY_ERROR, Estimate
 from accuracy._graph.primitives.half_turn_loops import is_odd
 from accuracy._support.arrays import Array
-from accuracy._support.jit import compiled, double_bits, double_from_bits, fma, inlined, use_widest_vectors
+from accuracy._support.jit import borrowing, compiled, double_bits, double_from_bits, fma, inlined, use_widest_vectors
 from accuracy._support.multiprecision import arb_precision
 
 _TERMS = 14  # Up to half a binade, the next term of Taylor's series is below 2^-57.
@@ -50,11 +50,13 @@ def _sign_of_power(x: float, y: float) -> float:
     return of_negative if (x < 0) | (y != y) else 1.0
 
 
-@compiled
-def powers_by_logarithm(x: float, y: Array, parts: tuple[float, float], ordinary: float, near_one: float) -> Estimate:
+@borrowing
+def fill_powers(
+    x: float, y: Array, parts: tuple[float, float], ordinary: float, near_one: float, values: Array, bounds: Array
+) -> None:
+    """`parts` are those of the logarithm."""
     use_widest_vectors()
     high, low = parts
-    values, bounds = np.empty(y.size), np.empty(y.size)
     for i in range(y.size):
         size = y[i] * high
         power, is_exact = _exp2_of_product(y[i], high, low)
@@ -63,12 +65,13 @@ def powers_by_logarithm(x: float, y: Array, parts: tuple[float, float], ordinary
         value = beside_one if abs(size) < near_one else power if abs(size) < ordinary else beyond
         values[i] = value * _sign_of_power(x, y[i])
         bounds[i] = power * LIBRARY_ERROR if (near_one <= abs(size)) & (abs(size) < ordinary) & (not is_exact) else 0.0
-    return values, bounds
 
 
 def powers(x: float, y: Array, ordinary: float, near_one: float) -> Estimate:
     """For a finite x other than 0, 1 and -1. Between the two limits on its logarithm, a result has a bound."""
-    return powers_by_logarithm(x, y, logarithm(abs(x)), ordinary, near_one)
+    values, bounds = np.empty(y.size), np.empty(y.size)
+    fill_powers(x, y, logarithm(abs(x)), ordinary, near_one, values, bounds)
+    return values, bounds
 
 
 @compiled
