@@ -73,7 +73,7 @@ def rulings(record: Record) -> list[Ruling]:
 def _vendor_inputs(record: Record) -> tuple[Array, str]:
     """The vendor's tolerances are meant for random inputs in [-5, 5], not for every bit pattern."""
     record = record.seeded
-    kept = record.tables["kept"][record.tables["kept"]["outcome"] != UNDECIDED]
+    kept = record.tables["kept"].compress(record.tables["kept"]["outcome"] != UNDECIDED)
     x = kept["operands"][:, 0]
     if record.setup.arity == 1 and record.setup.sample is None and x.size:
         places = np.minimum(x.searchsorted(draw := vendor_draw(record.format)), x.size - 1)

@@ -25,7 +25,7 @@ def first_largest(values: Array, starts: Array) -> Array:
 def join(rows: Array, keys: Array, output_bytes: int) -> Array:
     """One row for each run of equal keys, with the key as its `bin`. The rows are in the order of their inputs."""
     starts = group_starts(keys)
-    joined = rows[starts]
+    joined = rows.take(starts)
     joined["bin"] = keys[starts]
     if starts.size == rows.size:
         return joined

@@ -71,8 +71,8 @@ def _paired(a: Record, b: Record) -> tuple[int, Array, Array, Array]:
     common, first_a, first_b = np.intersect1d(keys_a, keys_b, return_indices=True)
     # A dump may hold an input twice. Its outputs are sorted, so the first and the last show any disagreement.
     last_a, last_b = (keys.searchsorted(common, "right") - 1 for keys in (keys_a, keys_b))
-    at_first = _differ(rows_a[first_a], rows_b[first_b])
-    places = np.flatnonzero(at_first | _differ(rows_a[last_a], rows_b[last_b]))
+    at_first = _differ(rows_a.take(first_a), rows_b.take(first_b))
+    places = np.flatnonzero(at_first | _differ(rows_a.take(last_a), rows_b.take(last_b)))
     rows_a, rows_b = (
         rows_a[np.where(at_first, first_a, last_a)[places]],
         rows_b[np.where(at_first, first_b, last_b)[places]],

@@ -12,7 +12,7 @@ from accuracy._support.arrays import Array
 def error_points(record: Record, most: int) -> tuple[Array, Array]:
     """First operands, as bits, and signed errors: the lowest and the highest of each stretch of inputs."""
     if record.setup.keeps_outputs:
-        rows = record.tables["kept"][~np.isnan(record.tables["kept"]["error"])]
+        rows = record.tables["kept"].compress(~np.isnan(record.tables["kept"]["error"]))
         x, errors = rows["operands"][:, 0], rows["error"]
     else:
         rows = record.bins[record.bins["histogram"].any(axis=1)]

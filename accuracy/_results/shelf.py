@@ -4,7 +4,8 @@ import dataclasses
 import os
 import tempfile
 import weakref
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from accuracy._support.arrays import Array
 
 _FEWEST_BYTES = 1 << 15
 """A smaller table stays in memory."""
+_RECENT = 4
 
 
 class _Place(NamedTuple):
@@ -28,6 +30,7 @@ class Shelf:
     def __init__(self) -> None:
         self._file = tempfile.TemporaryFile()  # noqa: SIM115
         weakref.finalize(self, self._file.close)
+        self._latest: dict[Hashable, Array] = {}
 
     def shelved(self, record: Record) -> Record:
         """The same run, which reads a large table from the file each time that it is used."""
@@ -46,24 +49,42 @@ class Shelf:
 
     def get(self, place: _Place) -> Array:
         """It leaves the file's position alone, so threads and forked processes may read at once."""
-        content = os.pread(self._file.fileno(), place.size * place.dtype.itemsize, place.offset)
-        return np.frombuffer(content, place.dtype, place.size)
+
+        def read() -> Array:
+            content = os.pread(self._file.fileno(), place.size * place.dtype.itemsize, place.offset)
+            return np.frombuffer(content, place.dtype, place.size)
+
+        return self.recent(place.offset, read)
+
+    def recent(self, key: Hashable, make: Callable[[], Array]) -> Array:
+        """It keeps the latest few tables, since a report asks for those of one run many times in a row."""
+        if (table := self._latest.get(key)) is None:
+            table = make()
+            self._latest = dict([*self._latest.items(), (key, table)][-_RECENT:])
+        return table
+
+
+def _derived(name: str) -> Any:
+    def get(record: Record) -> Array:
+        tables, derive = record.tables, partial(vars(Record)[name].func, record)
+        return tables.shelf.recent((tables.token, name), derive) if isinstance(tables, _ShelvedTables) else derive()
+
+    return property(get)
 
 
 class _ShelvedRecord(Record):
     """It does not hold on to the large tables that it derives."""
 
-    bins = property(vars(Record)["bins"].func)
-    kept = property(vars(Record)["kept"].func)
+    bins, kept = _derived("bins"), _derived("kept")
 
 
 class _ShelvedTables(Mapping[str, Array]):
     def __init__(self, shelf: Shelf, tables: Mapping[str, Array | _Place]) -> None:
-        self._shelf, self._tables = shelf, tables
+        self.shelf, self._tables, self.token = shelf, tables, object()
 
     def __getitem__(self, name: str) -> Array:
         found = self._tables[name]
-        return self._shelf.get(found) if isinstance(found, _Place) else found
+        return self.shelf.get(found) if isinstance(found, _Place) else found
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._tables)

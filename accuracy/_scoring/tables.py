@@ -9,7 +9,7 @@ import numpy as np
 from accuracy._formats import Format
 from accuracy._options import RULES
 from accuracy._scoring.setup import Formats
-from accuracy._support.arrays import Array
+from accuracy._support.arrays import Array, stacked
 
 OUTCOMES = ("correct", "misrounded", "wrong_zero_sign", "wrong_nan", "wrong_inf", "no_result", "excused", "undecided")
 CORRECT, MISROUNDED, WRONG_ZERO_SIGN, WRONG_NAN, WRONG_INF, NO_RESULT, EXCUSED, UNDECIDED = range(8)
@@ -130,9 +130,9 @@ def merge(parts: Sequence[Tables]) -> Tables:
     merged = {}
     for name, first in parts[0].items():
         filled = [part[name] for part in parts if name in part and part[name].size] or [first]
-        rows = filled[0] if len(filled) == 1 else np.concatenate(filled, dtype=first.dtype)
+        rows = filled[0] if len(filled) == 1 else stacked([first[:0], *filled])
         in_order = (rows["block"][1:] >= rows["block"][:-1]).all()
-        merged[name] = rows if in_order else rows[np.argsort(rows["block"], kind="stable")]
+        merged[name] = rows if in_order else rows.take(np.argsort(rows["block"], kind="stable"))
     return merged
 
 

@@ -22,7 +22,7 @@ from accuracy._references.wide import for_formats
 from accuracy._results.record import Record
 from accuracy._scoring import tables
 from accuracy._scoring.setup import Setup
-from accuracy._support.arrays import Array
+from accuracy._support.arrays import Array, stacked
 from accuracy._support.text import counted
 from accuracy._workers.planning import SMALL
 
@@ -99,8 +99,8 @@ class _Judge:
         if not self.record.setup.keeps_outputs:
             marks = self.record.tables["marks"]
             parts += [marks[list(parts[0].dtype.names or ())].astype(parts[0].dtype), self._worst_of_bins()]
-        rows = np.concatenate(parts)
-        return np.asarray(rows[~np.isin(rows["outcome"], (tables.CORRECT, tables.EXCUSED, tables.UNDECIDED))])
+        rows = stacked(parts)
+        return rows.compress(~np.isin(rows["outcome"], (tables.CORRECT, tables.EXCUSED, tables.UNDECIDED)))
 
     def _worst_of_bins(self) -> Array:
         """A bin keeps these inputs with their errors, from which the outputs follow."""

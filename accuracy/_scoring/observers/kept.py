@@ -9,7 +9,7 @@ from accuracy._inputs.search import Steered
 from accuracy._inputs.sets import Span
 from accuracy._scoring.observer import Batch, Block, Call, Observer
 from accuracy._scoring.tables import Tables, pattern_type
-from accuracy._support.arrays import Array
+from accuracy._support.arrays import Array, stacked
 
 _KEPT_OF_LARGE_SWEEPS = 1 << 14
 
@@ -33,7 +33,7 @@ class EveryOutput(Observer):
         self.parts.append(batch.scored.rows("kept"))
 
     def tables(self) -> Tables:
-        return {"kept": np.concatenate(self.parts)}
+        return {"kept": stacked(self.parts)}
 
 
 class SpacedOutputs(Observer):
