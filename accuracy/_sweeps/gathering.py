@@ -10,6 +10,7 @@ from accuracy._results import storage
 from accuracy._results.record import Record
 from accuracy._results.shelf import Shelf
 from accuracy._support.errors import InputError
+from accuracy._sweeps.rehearsing import rehearsal
 from accuracy._sweeps.running import run_sweep
 from accuracy._sweeps.searching import Retried
 from accuracy._sweeps.suite import Entry, read_suite
@@ -49,7 +50,7 @@ def gather(
     """Sweeps the entries. Each name and format may come once."""
     _refuse_duplicates([key for source in sources if (key := _known_key(source))])
     measured: list[Measured] = []
-    with IdleWorkers() as idle_workers:
+    with IdleWorkers() as idle_workers, rehearsal([each.request for each in sources if isinstance(each, Entry)]):
         for source in sources:
             if isinstance(source, Record):
                 measured.append((source, None))

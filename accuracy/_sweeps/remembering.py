@@ -23,17 +23,26 @@ from accuracy._support.errors import InputError
 from accuracy._support.loading import PACKAGE
 from accuracy._sweeps.request import Request
 
-_FEWEST_INPUTS = 1 << 26
+FEWEST_INPUTS = 1 << 26
 """A shorter sweep takes about a second."""
 _LIBRARIES = ("llvmlite", "ml_dtypes", "mpmath", "numba", "numpy", "python-flint", "scipy")
 _DIGITS = 32
 
 
+def is_built_in(request: Request) -> bool:
+    """Whether the kernel and the reference are both this package's own."""
+    is_model = isinstance(request.kernel, str) and request.kernel in MODELS
+    return is_model and (request.ref is None or (isinstance(request.ref, str) and request.ref in built_in()))
+
+
+def has_runs() -> bool:
+    """Whether this very code has made a long run before."""
+    return any((cache_folder() / "runs").glob(f"{_code_digest()}-*.run"))
+
+
 def place_for(request: Request, setup: Setup) -> Path | None:
     """The file for this very sweep, if it may be remembered."""
-    is_ours = isinstance(request.kernel, str) and request.kernel in MODELS
-    is_ours &= request.ref is None or (isinstance(request.ref, str) and request.ref in built_in())
-    if not is_ours or setup.inputs < _FEWEST_INPUTS or setup.search or setup.no_fast_paths:
+    if not is_built_in(request) or setup.inputs < FEWEST_INPUTS or setup.search or setup.no_fast_paths:
         return None
     sweep = hashlib.sha256(json.dumps(dataclasses.asdict(setup), sort_keys=True).encode()).hexdigest()
     return cache_folder() / "runs" / f"{_code_digest()}-{sweep[:_DIGITS]}.run"

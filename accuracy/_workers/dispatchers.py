@@ -46,9 +46,9 @@ class LocalDispatcher(Dispatcher):
     """With `isolated`, the kernel must not run in this process, however small the sweep."""
 
     def __init__(self, job: Job, idle_workers: IdleWorkers, workers: int | None, isolated: bool) -> None:
-        cores = 1 if starts_program(job.kernel) else _usable_cores()
+        cores = 1 if starts_program(job.kernel) else usable_cores()
         count = 1 if is_on_device(job.kernel) else workers or cores
-        is_large = _least_size(job) > _WORTH_WORKERS
+        is_large = least_size(job) > _WORTH_WORKERS
         self.threads = ThreadPoolExecutor(count)
         self.executors: list[Executor] = []
         if obstacle := _obstacle_to_pickling(job):
@@ -108,11 +108,11 @@ class LocalDispatcher(Dispatcher):
             executor.close()
 
 
-def _usable_cores() -> int:
+def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _least_size(job: Job) -> int:
+def least_size(job: Job) -> int:
     """The number of inputs if there is one operand, which only loading the kernel can tell."""
     if job.given:
         return len(job.given.operands[0])

@@ -5,14 +5,15 @@ from pathlib import Path
 import pytest
 from helpers import write
 
-from accuracy._sweeps import remembering
+import accuracy
+from accuracy._sweeps import rehearsing, remembering
 
 SUITE = '[[sweep]]\nkernel = "{}"\nformats = ["fp16"]\nmax_ulp = {}\nrange = [1, 2]\n{}'
 
 
 @pytest.fixture
 def checked(cli, monkeypatch):
-    monkeypatch.setattr(remembering, "_FEWEST_INPUTS", 1)
+    monkeypatch.setattr(remembering, "FEWEST_INPUTS", 1)
     monkeypatch.setattr(remembering, "cache_folder", lambda: Path("cache").absolute())
 
     def check(kernel="ascend.digamma", budget=1000, more="", status=0):
@@ -49,3 +50,19 @@ def test_a_users_code_is_never_remembered(checked):
     write("own.py", "import mpmath\n\ndef digamma(x):\n    return mpmath.digamma(x)")
     checked("numpy:sqrt"), checked(more='ref = "own.py:digamma"')
     assert not Path("cache").exists()
+
+
+@pytest.mark.parametrize(
+    ("kernel", "more", "rehearsals"),
+    [("ascend.log", "", 1), ("numpy:log", "", 0), ("ascend.log", 'ref = "own.py:log"', 0)],
+)
+def test_only_the_first_long_run_of_a_built_in_model_is_rehearsed(checked, monkeypatch, kernel, more, rehearsals):
+    write("own.py", "import mpmath\n\ndef log(x):\n    return mpmath.log(x)")
+    rehearsed, rehearse = [], rehearsing._rehearse
+    monkeypatch.setattr(remembering, "FEWEST_INPUTS", 1000)
+    monkeypatch.setattr(rehearsing, "usable_cores", lambda: 2)
+    monkeypatch.setattr(rehearsing, "_rehearse", lambda executor: (rehearsed.append(executor), rehearse(executor)))
+    suite = SUITE.format("ascend.sin", 9, "").replace("[1, 2]", "[1, 1.1]") + SUITE.format(kernel, 9, more)
+    for _ in range(2):
+        assert accuracy.check(write("suite.toml", suite))
+    assert [(each.job.kernel.what, each.worker) for each in rehearsed] == [(kernel, None)] * rehearsals

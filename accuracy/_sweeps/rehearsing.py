@@ -1,0 +1,41 @@
+"""Using a core that would be idle, while a suite's first small sweeps run, to compile what a later long one needs."""
+
+import contextlib
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+from accuracy._support.errors import InputError
+from accuracy._sweeps import remembering
+from accuracy._sweeps.request import Request
+from accuracy._workers.dispatchers import least_size, usable_cores
+from accuracy._workers.executors import WorkerExecutor
+from accuracy._workers.idle_workers import IdleWorkers
+from accuracy._workers.open_job import OpenJob
+
+
+@contextlib.contextmanager
+def rehearsal(requests: Sequence[Request]) -> Iterator[None]:
+    """Measures one block and drops it. Only a built-in model is run so, as a user's kernel would notice."""
+    chosen = next(filter(_is_worth_it, requests), None)
+    if chosen is None or chosen is requests[0] or usable_cores() == 1 or remembering.has_runs():
+        yield
+        return
+    with ThreadPoolExecutor(1) as aside, contextlib.closing(WorkerExecutor(chosen.job(), IdleWorkers())) as executor:
+        executor.shares_workers = False
+        aside.submit(_rehearse, executor)  # Whatever fails here, the sweep itself will report.
+        yield
+
+
+def _rehearse(executor: WorkerExecutor) -> None:
+    with contextlib.closing(executor):
+        blocks = executor.call(OpenJob.describe).blocks
+        executor.call(OpenJob.measure, len(blocks) // 4)  # Of all fp32, these are the inputs from 2 to 4.
+
+
+def _is_worth_it(request: Request) -> bool:
+    if not remembering.is_built_in(request) or request.scheduler or request.search or request.workers == 1:
+        return False
+    try:
+        return least_size(request.job()) >= remembering.FEWEST_INPUTS
+    except InputError:
+        return False
