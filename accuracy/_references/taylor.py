@@ -79,7 +79,10 @@ def is_smooth_over(formula: Formula, pieces: Array) -> bool:
 
 
 def _value(bits: int) -> float:
-    return float(np.uint32(bits).view(np.float32)) if bits % FP32.sign_bit >= _BINADE else float(FP32.decode(bits))
+    """It is quicker than `FP32.decode`, and as little swayed by a mode that flushes subnormals."""
+    field, fraction = divmod(bits % FP32.sign_bit, _BINADE)
+    size = math.ldexp(fraction + _BINADE * (field > 0), max(field, 1) - 1 + FP32.values.emin - FP32.fraction_bits)
+    return -size if bits >= FP32.sign_bit else size
 
 
 def _ends(first: int, size: int) -> list[float]:
@@ -157,7 +160,8 @@ def _largest_piece(fit: _Fit) -> int:
 def _cover(formula: Formula, method: _Method | None, first: int, size: int, wanted: range) -> Iterator[tuple[Any, ...]]:
     if first >= wanted.stop or first + size <= wanted.start:
         return
-    if region := formula.regions.holding(*_ends(first, size)):
+    ends = _ends(first, size)
+    if region := formula.regions.holding(*ends):
         if region.slope:
             line = [part * region.slope for part in _centre_and_radius(first, size)]
             yield _piece(first, size, False, sum(map(abs, line)) * _ROUNDING[1], line)
@@ -165,7 +169,7 @@ def _cover(formula: Formula, method: _Method | None, first: int, size: int, want
             is_unsigned = region.constant == 0 and (region.bound or not formula.has_signed_zeros)
             yield _piece(first, size, True, TINY if is_unsigned else 0.0, [region.constant])
         return
-    on_an_edge = formula.regions.meet(*_ends(first, size))
+    on_an_edge = formula.regions.meet(*ends)
     is_smallest = size == _SMALLEST_PIECE
     if method and size <= method.largest_piece and (is_smallest or not on_an_edge):
         fit = _fit(method.result, method.bits, first, size)

@@ -21,9 +21,10 @@ from accuracy._support.jit import compiled, single_from_bits, use_widest_vectors
 
 def wave_of(formula: Formula, block: Stretch) -> int | None:
     """The function's place among the waves, if this path serves the block. Below 1, regions may know more."""
-    is_wave = formula.result.op in WAVES and is_one_primitive(formula.result)
+    if not (formula.result.op in WAVES and is_one_primitive(formula.result)):
+        return None
     sizes = np.abs(FP32.decode([block[0], block[1] - 1]))
-    return WAVES.index(formula.result.op) if is_wave and sizes[0] >= 1 and np.isfinite(sizes[1]) else None
+    return WAVES.index(formula.result.op) if sizes[0] >= 1 and np.isfinite(sizes[1]) else None
 
 
 @compiled

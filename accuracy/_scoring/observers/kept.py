@@ -1,9 +1,11 @@
 """The outputs that a run keeps: all of a small sweep, and a selection of a large one."""
 
 from bisect import bisect_left
+from functools import cache
 
 import numpy as np
 
+from accuracy._formats import Format
 from accuracy._inputs.draws import drawn_inputs
 from accuracy._inputs.search import Steered
 from accuracy._inputs.sets import Span
@@ -12,6 +14,11 @@ from accuracy._scoring.tables import Tables, pattern_type
 from accuracy._support.arrays import Array, stacked
 
 _KEPT_OF_LARGE_SWEEPS = 1 << 14
+
+
+@cache
+def _sorted_draws(format: Format) -> Array:
+    return np.sort(drawn_inputs(format).astype(np.int64))
 
 
 class EveryOutput(Observer):
@@ -50,8 +57,9 @@ class SpacedOutputs(Observer):
         stride = inputs.size // _KEPT_OF_LARGE_SWEEPS | 1
         self.positions = np.arange(start + -start % stride, stop, stride)
         if isinstance(inputs, Span):
-            drawn = drawn_inputs(inputs.format).astype(np.int64)
-            self.positions = np.union1d(self.positions, drawn[(start <= drawn) & (drawn < stop)])
+            drawn = _sorted_draws(inputs.format)
+            if (here := drawn[slice(*drawn.searchsorted(block.stretch))]).size:
+                self.positions = np.union1d(self.positions, here)
         self.listed = self.positions.tolist()
         self.outputs = np.zeros(self.positions.size, pattern_type(block.setup.formats.out))
         self.missing = np.zeros(self.positions.size, np.bool_)
