@@ -32,7 +32,7 @@ def count_far_tile(
 ) -> bool:
     """Counts the tile if all its errors are above 2 ULP and have one sign.
 
-    Its inputs are normal. Its results are in one binade of normal numbers, in whose ULP the terms and the bound are.
+    Its results are in one binade of normal numbers, in whose ULP the terms and the bound are.
     """
     use_widest_vectors()
     if ceiling.only_correct or ceiling.checks_properties or ceiling.limits.size:

@@ -31,12 +31,6 @@ _BATCH = 2 * BATCH
 """`plain` keeps fewer columns than the slow way, so more inputs fit in the cache."""
 
 
-def _holds_subnormals(patterns: Stretch) -> bool:
-    """For a block of fp32."""
-    start, stop = patterns
-    return start & MAGNITUDE_MASK < FIRST_NORMAL or start < FP32.sign_bit < stop
-
-
 class FastPaths:
     def __init__(self, block: Block, tallies: Tallies, ceiling: Ceiling) -> None:
         self.formats, self.reference, self.tallies = block.setup.formats, block.judge.reference, tallies
@@ -45,7 +39,9 @@ class FastPaths:
         self.wave: int | None = None
         self.rounder = unusual_rounder(self.formats.out) if self.formats.out.is_regular else None
         self.is_consecutive = isinstance(block.inputs, Span) and self.formats.operands == (FP32,)
-        self.may_have_subnormals = not self.is_consecutive or _holds_subnormals(block.stretch)
+        self.judge = block.judge
+        # No block of consecutive inputs crosses a binade.
+        self.is_subnormal = self.is_consecutive and block.stretch[0] & MAGNITUDE_MASK < FIRST_NORMAL
         # A tile is counted into one bin, so no bin may be narrower than a tile.
         if self.is_consecutive and tallies.shift >= taylor.TILE_BITS and isinstance(self.reference, Formula):
             self._prepare_tiles(block, self.reference)
@@ -72,6 +68,8 @@ class FastPaths:
     def score(self, call: Call) -> Array:
         """Returns the stretches of positions that are left. All that goes beyond the ceiling is in them."""
         tallies, out_format, ceiling = self.tallies, self.formats.out, self.ceiling
+        if not self.is_consecutive or (self.is_subnormal and self.judge.may_be_flushed(call.start, call.outputs)):
+            ceiling = ceiling._replace(may_be_flushed=True)
         counted = (tallies.rows, tallies.borders, tallies.worst, tallies.worst_at, call.start, call.outputs)
         if self.region is not None:
             form = self.region.constant, self.region.slope
@@ -128,7 +126,7 @@ class FastPaths:
                 bounds = np.where(np.isinf(values), np.inf, bounds)
             return score_exact(*self.tallies.target(stretches), values_of(outputs, out_format), values, bounds)
         group = Group(outputs, values, bounds, np.zeros(outputs.size, np.bool_))
-        if self.may_have_subnormals and not ceiling.only_correct:  # Flushing matters only for a wrong output.
+        if ceiling.may_be_flushed and not ceiling.only_correct:  # Flushing matters only for a wrong output.
             for column, format in zip(columns, self.formats.operands, strict=True):
                 mark_subnormals(column, format.smallest_normal, group.is_flushable)
         return score_plain(*self.tallies.target(stretches), group, out_format.encoding, self.rounder, ceiling)

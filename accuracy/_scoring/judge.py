@@ -59,6 +59,7 @@ class Judge:
         self.calls_kernel = bool(self.allowed & FLUSH_INPUTS)
         self.peak = 0.0
         """The largest error so far. Errors near it are settled, so that the maximum is exact."""
+        self._right_at_zero: dict[int, int] = {}
 
     def canonical(self, result: Outputs) -> Array:
         """The outputs as they are scored and stored: with one NaN, and 0 for a missing result."""
@@ -138,6 +139,16 @@ class Judge:
             answered = True if result.missing is None else ~result.missing[back]
             fits |= answered & (outputs == self.canonical(result)[back])
         scored.scores.fits[suspects[fits]] |= FLUSH_INPUTS
+
+    def may_be_flushed(self, subnormal: int, outputs: Array) -> bool:
+        """Whether the rule flush-inputs may fit any of these outputs, for subnormals of one sign."""
+        if self.calls_kernel:
+            return True
+        (format,) = self.formats.operands
+        zero = flushed(format, np.array([subnormal], format.bits_dtype))
+        if (key := zero.item()) not in self._right_at_zero:
+            self._right_at_zero[key] = self._right_outputs([zero]).item()
+        return self._right_at_zero[key] in outputs
 
     def _right_outputs(self, operands: Sequence[Array]) -> Array:
         columns, out_format = decoded(self.formats.operands, operands), self.formats.out

@@ -175,10 +175,10 @@ def _varied_tile(
     if least_output < lowest or most_output > min(power_of_two(fraction_bits + 1), rounder.largest * scale):
         return False
     peak = max(-low, high)
-    if peak > ceiling.error or (misrounded and (ceiling.only_correct or ceiling.checks_properties)):
+    if peak > ceiling.error:
         return False
-    if misrounded and start & MAGNITUDE_MASK < FIRST_NORMAL:
-        return False  # If the inputs are subnormal, flushing them may explain the failures.
+    if misrounded and (ceiling.only_correct or ceiling.checks_properties or ceiling.may_be_flushed):
+        return False
     figures = (low, high, total, outward * sign, outward)
     note_errors(row, worst, worst_at, start, errors, figures, (TILE, above_quarter, above_half))
     row.outcomes[CORRECT] += TILE - misrounded

@@ -81,6 +81,8 @@ class Ceiling(NamedTuple):
     """These two are the function's image."""
     limits: Array = NO_LIMITS
     """A fast path holds each input that it counts to these, and notes there which ones break them."""
+    may_be_flushed: bool = False
+    """Whether a wrong output may be that for a zero in place of a subnormal input. Tiles and lines then count none."""
 
 
 class Observer:

@@ -28,7 +28,7 @@ from accuracy._scoring.counting import (
 )
 from accuracy._scoring.far_tiles import count_far_tile
 from accuracy._scoring.limits import count_broken_in_tile, may_break
-from accuracy._scoring.lines import FIRST_NORMAL, TILE, constant_line, count_uniform
+from accuracy._scoring.lines import TILE, constant_line, count_uniform
 from accuracy._scoring.observer import Ceiling
 from accuracy._scoring.ordinary import Group, new_desk
 from accuracy._scoring.plain import room_for_left, score_group
@@ -111,9 +111,9 @@ def _keeps_properties(outputs: Array, errors: Array, terms: Terms, bound: float,
 
 
 @inlined
-def _may_be_far(start: int, binade: int, rounder: Rounder | None) -> bool:
-    """`count_far_tile` needs the default rounding, normal inputs, and results above the lowest binade."""
-    return rounder is None and binade > _EMIN and start % _SIGN_BIT >= FIRST_NORMAL
+def _may_be_far(binade: int, rounder: Rounder | None, ceiling: Ceiling) -> bool:
+    """`count_far_tile` needs the default rounding, results above the lowest binade, and no flushed input."""
+    return rounder is None and binade > _EMIN and not ceiling.may_be_flushed
 
 
 @borrowing
@@ -149,7 +149,7 @@ def _smooth_tile(
     base = np.int64((binade - _EMIN) << _FRACTION_BITS | (0 if sign > 0 else _SIGN_BIT))
     scaled = (terms[0] * scale, terms[1] * scale, terms[2] * scale, terms[3] * scale, terms[4] * scale)
     errors, steps = room.errors, room.steps
-    may_be_far = _may_be_far(start, binade, rounder)
+    may_be_far = _may_be_far(binade, rounder, ceiling)
     # One look spares a pass over a tile that is far off.
     middle = sign * np.int32(outputs[TILE // 2] - base) - scaled[0]
     if abs(middle) > ceiling.error:
@@ -179,7 +179,7 @@ def _smooth_tile(
         clearance = min(clearance, nearest_value) if rounder.is_directed else clearance
     if clearance <= bound:
         return False
-    if peak > ceiling.error or (misrounded and ceiling.only_correct):
+    if peak > ceiling.error or (misrounded and (ceiling.only_correct or ceiling.may_be_flushed)):
         return False
     if misrounded and ceiling.checks_properties:
         ends = sign * (least - peak) / scale, sign * (most + peak) / scale
@@ -189,8 +189,6 @@ def _smooth_tile(
             return False
     if is_near_a_later_edge(errors, low, high, bound):
         return False
-    if misrounded and start % _SIGN_BIT < FIRST_NORMAL:
-        return False  # The inputs are subnormal, so flushing them may explain the failures.
     figures = (low, high, total, signed, signed * sign)
     note_errors(row, worst, worst_at, start, errors, figures, (TILE, above_quarter, above_half))
     row.outcomes[CORRECT] += TILE - misrounded
@@ -236,7 +234,7 @@ def _constant_tile(
     if count_uniform(row, worst, worst_at, start, TILE, outputs, constant_line(value), _ENCODING, rounder, ceiling):
         return True
     binade = binade_of(value, _ENCODING)
-    if not (abs(value) < 2.0**_EMAX and _may_be_far(start, binade, rounder)):
+    if not (abs(value) < 2.0**_EMAX and _may_be_far(binade, rounder, ceiling)):
         return False
     scaled = (value * power_of_two(_FRACTION_BITS - binade), 0.0, 0.0, 0.0, 0.0)
     return count_far_tile(row, worst, worst_at, start, outputs, scaled, binade, _EVALUATION_ERROR, ceiling, room)
@@ -272,7 +270,7 @@ def _constant_call(
 
 
 @compiled
-def _as_group(start: int, outputs: Array, terms: Array, bound: float, is_constant: bool) -> Group:
+def _as_group(outputs: Array, terms: Array, bound: float, is_constant: bool, may_be_flushed: bool) -> Group:
     """A tile with the polynomial's value for each input. Where that is vague, its bound is infinite."""
     use_widest_vectors()
     values, bounds, is_flushable = np.empty(TILE), np.empty(TILE), np.empty(TILE, np.bool_)
@@ -282,7 +280,7 @@ def _as_group(start: int, outputs: Array, terms: Array, bound: float, is_constan
         value = result_at((c0, c1, c2, c3, c4), i)
         values[i] = c0 if is_constant else value
         bounds[i] = bound if is_constant else total if total <= abs(value) * (TIGHT / _HIGHEST) else np.inf
-        is_flushable[i] = start % _SIGN_BIT < FIRST_NORMAL
+        is_flushable[i] = may_be_flushed
     return Group(outputs, values, bounds, is_flushable)
 
 
@@ -334,7 +332,7 @@ def score_tiles(
             if scored or refusals < _MOST_REFUSALS:
                 count, done = leave(left, count, done, first), first + TILE
             if not scored and refusals < _MOST_REFUSALS:
-                group = _as_group(first, tile, terms, bound, piece.is_constant)
+                group = _as_group(tile, terms, bound, piece.is_constant, ceiling.may_be_flushed)
                 count = score_group(row, worst, worst_at, first, group, _ENCODING, rounder, ceiling, desk, left, count)
                 is_refused = count > 0 and left[count - 1, 0] <= first and left[count - 1, 1] == done
                 refusals = refusals + 1 if is_refused else 0

@@ -460,3 +460,27 @@ def test_float32_does_not_decide_beside_an_edge(edge, distance):
     assert (above_quarter, above_half) == (error > 0.25, error > 0.5)
     assert clearance <= abs(distance)
     assert (clearance > 2.0**-27) == (abs(distance) > 2.0**-27)
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize("allow", [[], ["flush-inputs"]])
+@pytest.mark.parametrize(
+    ("ref", "flushes"), [("log(abs(x))", False), ("log(abs(x))", True), ("1 + x*2**110", True), ("1 + x*2**110", False)]
+)
+def test_wrong_outputs_for_subnormals_are_counted_only_if_none_may_be_flushed(
+    ref, flushes, allow, sign, both_ways, monkeypatch
+):
+    monkeypatch.setattr("accuracy._inputs.sets._MOST_BINS", 8)
+
+    def kernel(x):
+        scattered = x.view(np.uint32) * np.uint32(2654435761) >> np.uint32(16)
+        is_flushed = (scattered % 1001 == 0) & flushes
+        right = FP32.encode(find_reference(ref)[0].estimate(np.where(is_flushed, 0 * x, x).astype(np.float64))[0])
+        return (right + ((scattered % 3 == 1) & ~is_flushed)).view(np.float32)
+
+    options = {"ref": ref, "range": around(sign * 1e-38), "allow": allow}
+    taken = both_ways(kernel, "fp32", **options, is_on_an_edge="log" not in ref)
+    fast, slow = (accuracy.sweep(kernel, "fp32", **options, no_fast_paths=way)._record for way in (False, True))
+    assert fast.total["fits"].tolist() == slow.total["fits"].tolist()
+    assert fast.total["fits"].any() == flushes
+    assert (taken > 20_000) == (not flushes and not allow)
