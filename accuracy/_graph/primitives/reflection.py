@@ -11,10 +11,11 @@ from accuracy._formats.exact import TINY
 from accuracy._graph.primitive import LIBRARY_ERROR, Estimate
 from accuracy._graph.primitives.half_turn_loops import is_odd, near_zero_sinpi
 from accuracy._support.arrays import Array
-from accuracy._support.jit import compiled, fma, inlined
+from accuracy._support.jit import compiled, fma, greater, inlined
 
 # Bernoulli's B(2k). From 8.9 up, the next term of each series is below 2^-55.
 _BERNOULLI = (1 / 6, -1 / 30, 1 / 42, -1 / 30, 5 / 66, -691 / 2730, 7 / 6, -3617 / 510, 43867 / 798)
+_SERIES_FROM = 8.9
 _TERMS = len(_BERNOULLI)
 _OF_DIGAMMA = tuple(number / (2 * k) for k, number in enumerate(_BERNOULLI, 1))
 _OF_LGAMMA = tuple(number / (2 * k * (2 * k - 1)) for k, number in enumerate(_BERNOULLI, 1))
@@ -49,11 +50,19 @@ def digamma(x: Array) -> Estimate:
 
 @compiled
 def trigamma(x: Array) -> Estimate:
-    """(pi / sin(pi x))^2 - trigamma(1 - x). The first term is at least 80 times the second."""
-    values, bounds = np.empty(x.size), np.empty(x.size)
+    """(pi / sin(pi x))^2 - trigamma(1 - x), for any x below 0. The first term is at least 6 times the second."""
+    values, bounds, highest = np.zeros(x.size), np.empty(x.size), -np.inf
     for i in range(x.size):
-        v, rest = 1 / (1 - x[i]), x[i] - np.rint(x[i])
-        values[i] = (math.pi / near_zero_sinpi(rest)) ** 2 - v * (1 + v * (0.5 + v * _series(_BERNOULLI, v * v)))
+        highest = greater(highest, x[i])
+    # Each step of the recurrence moves 1 - x up by one, until the series holds.
+    steps = max(math.ceil(_SERIES_FROM - 1 + highest), 0)
+    for step in range(steps, 0, -1):
+        for i in range(x.size):
+            values[i] += 1 / (step - x[i]) ** 2
+    for i in range(x.size):
+        v, rest = 1 / (1 + steps - x[i]), x[i] - np.rint(x[i])
+        right = values[i] + v * (1 + v * (0.5 + v * _series(_BERNOULLI, v * v)))
+        values[i] = (math.pi / near_zero_sinpi(rest)) ** 2 - right
         bounds[i] = values[i] * _ERROR if rest != 0 else 0.0
     return values, bounds
 

@@ -15,6 +15,7 @@ from accuracy._support.multiprecision import arb_precision
 _POSITIVE = (0, math.inf)
 _ALL_INTEGERS = -(2.0**23)  # Every fp32 value below this is an integer, and so a pole.
 _DENSE_POLES = -7.9  # From here down, the reflected argument is large enough for Stirling's series.
+_TRIGAMMA_POLES = -0.25  # From here down SciPy is slow for trigamma. Nearer to 0 it is all but 1/x^2, with its ties.
 _VANISHING_GAMMA = -60  # Below this, |gamma(x)| < 2^-250 even beside a pole, for an x of 24 bits.
 
 
@@ -48,9 +49,9 @@ def _estimate_digamma(x: Array) -> Estimate:
     return values, np.where(np.isfinite(values), (np.abs(right) + np.abs(cotangent) + 1) * LIBRARY_ERROR, 0.0)
 
 
-def _reflected(name: str, x: Array) -> Estimate | None:
-    """By the compiled loop of that name, if all of x lie among the dense poles."""
-    if not (x.size > 1 and x.max() <= _DENSE_POLES and x.min() > _ALL_INTEGERS):
+def _reflected(name: str, x: Array, highest: float = _DENSE_POLES) -> Estimate | None:
+    """By the compiled loop of that name, if all of x lie among the poles up to `highest`."""
+    if not (x.size > 1 and x.max() <= highest and x.min() > _ALL_INTEGERS):
         return None
     from accuracy._graph.primitives import reflection
 
@@ -209,6 +210,6 @@ ENTRIES = (
         name="trigamma",
         mpmath=lambda mp, x: mp.psi(1, x) if x > 0 else (mp.pi / mp.sinpi(x)) ** 2 - mp.psi(1, 1 - x),
         exact="where(x > 0, hurwitz2(x), (pi/sin(pi*(x - rint(x))))**2 - hurwitz2(1 - x))",
-        shortcut=lambda x: _reflected("trigamma", x),
+        shortcut=lambda x: _reflected("trigamma", x, _TRIGAMMA_POLES),
     ),
 )
