@@ -4,7 +4,6 @@ import numpy as np
 
 from accuracy._formats import FP32
 from accuracy._formats.compiled_rounding import rounder_of, unusual_rounder
-from accuracy._graph.primitives.reduction import quarter_turns
 from accuracy._inputs.sets import Span, Stretch
 from accuracy._references import taylor
 from accuracy._references.formulas import Formula
@@ -20,9 +19,9 @@ from accuracy._scoring.ordinary import Group
 from accuracy._scoring.plain import mark_subnormals, score_plain
 from accuracy._scoring.repeats import has_one_kind_of_output
 from accuracy._scoring.rows import Rows, score_row
+from accuracy._scoring.spots import Spot, score_spot, spot_of
 from accuracy._scoring.tallies import Tallies
 from accuracy._scoring.tiles import score_tiles
-from accuracy._scoring.waves import score_wave, wave_of
 from accuracy._support.arrays import Array
 
 _PATIENCE = 4 * BATCH
@@ -36,7 +35,7 @@ class FastPaths:
         self.formats, self.reference, self.tallies = block.setup.formats, block.judge.reference, tallies
         self.pieces = np.zeros(0, PIECE)
         self.region: Region | None = None
-        self.wave: int | None = None
+        self.spot: Spot | None = None
         self.rounder = unusual_rounder(self.formats.out) if self.formats.out.is_regular else None
         self.is_consecutive = isinstance(block.inputs, Span) and self.formats.operands == (FP32,)
         self.judge = block.judge
@@ -63,7 +62,7 @@ class FastPaths:
             self.pieces = taylor.pieces(formula, start, stop)
             block.judge.reference = self.reference = formula.with_pieces(self.pieces)
         if self.formats.out.is_regular:
-            self.wave = wave_of(formula, block.stretch)
+            self.spot = spot_of(formula, block.stretch)
 
     def score(self, call: Call) -> Array:
         """Returns the stretches of positions that are left. All that goes beyond the ceiling is in them."""
@@ -75,7 +74,7 @@ class FastPaths:
             form = self.region.constant, self.region.slope
             left = score_line(*counted, form, out_format.encoding, rounder_of(out_format), ceiling)
         elif self.pieces.size:
-            left = score_tiles(*counted, call.is_constant, self.pieces, self.rounder, ceiling)
+            left = score_tiles(*counted, call.is_constant, self.pieces, self.spot is None, self.rounder, ceiling)
         else:
             left = np.array([[call.start, call.start + call.outputs.size]])
         return self._plainly(call, left, ceiling) if len(left) and self.is_plain_worthwhile else left
@@ -96,12 +95,11 @@ class FastPaths:
         if self.rows and ceiling.only_correct:  # Rows do not tell which operands are subnormal.
             parts = [part for stretch in stretches.tolist() for part in self.rows.cut(*stretch)]
             left = np.concatenate([self._by_row(self.rows, call, part, ceiling) for part in parts])
-        elif self.wave is None:
+        elif self.spot is None:
             left = np.concatenate([self._by_estimates(call, batch, ceiling) for batch in batches_of(stretches, _BATCH)])
         else:
-            turns, encoding = quarter_turns(), self.formats.out.encoding
-            target = self.tallies.target(stretches)
-            left = score_wave(*target, call.start, call.outputs, self.wave, turns, encoding, self.rounder, ceiling)
+            target, encoding = self.tallies.target(stretches), self.formats.out.encoding
+            left = score_spot(*target, call.start, call.outputs, self.spot, encoding, self.rounder, ceiling)
         self.plain_balance += size_of(stretches) - 2 * size_of(left)
         return left
 

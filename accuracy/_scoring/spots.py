@@ -1,59 +1,109 @@
-"""The fast path for sin, cos and tan of consecutive fp32 inputs that lie too far apart for a polynomial.
+"""The fast path for consecutive fp32 inputs that no polynomial serves, but whose estimate is one compiled loop.
 
-It is `plain`, with each group's estimate made on the spot, so that nothing leaves the cache.
+The waves of sin, cos, tan and the Bessel functions are too short for a polynomial. A square or a multiple of x lies on
+ties too often for one. It is `plain`, with each group's estimate made on the spot, so that nothing leaves the cache.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
 from accuracy._formats import FP32, Encoding
 from accuracy._formats.compiled_rounding import Rounder
-from accuracy._graph.exact.estimating import is_one_primitive
+from accuracy._graph.exact.estimating import common_branch, is_one_primitive
+from accuracy._graph.exact.multiples import fill_multiples, parts_of_factor
+from accuracy._graph.nodes import Node
 from accuracy._graph.primitive import LIBRARY_ERROR
-from accuracy._graph.primitives.reduction import WAVES, wave_of_one_exponent
+from accuracy._graph.primitives import hankel
+from accuracy._graph.primitives.reduction import WAVES, quarter_turns, wave_of_one_exponent
 from accuracy._inputs.sets import Stretch
 from accuracy._references.formulas import Formula
 from accuracy._scoring.observer import Ceiling
 from accuracy._scoring.ordinary import Group, new_desk
 from accuracy._scoring.plain import GROUP, room_for_left, score_group
 from accuracy._support.arrays import Array
-from accuracy._support.jit import compiled, single_from_bits, use_widest_vectors
+from accuracy._support.jit import borrowing, compiled, single_from_bits, use_widest_vectors
+
+_BESSEL, _SQUARE, _MULTIPLE = range(len(WAVES), len(WAVES) + 3)
+_NO_TURNS = np.zeros((0, 3))
 
 
-def wave_of(formula: Formula, block: Stretch) -> int | None:
-    """The function's place among the waves, if this path serves the block. Below 1, regions may know more."""
-    if not (formula.result.op in WAVES and is_one_primitive(formula.result)):
+class Spot(NamedTuple):
+    """How to estimate within one block. Each kind reads only its own field."""
+
+    kind: int
+    """A place among the WAVES, or one of the kinds above."""
+    turns: Array = _NO_TURNS
+    far_wave: hankel.FarWave = hankel.NO_WAVE
+    factor: tuple[float, float] = (0.0, 0.0)
+
+
+def spot_of(formula: Formula, block: Stretch) -> Spot | None:
+    """None unless this path serves the block, which lies in one binade."""
+    result = formula.result
+    if result.op == "select" and type(formula) is Formula:  # A gradient mends its estimates where branches meet.
+        result = common_branch(result, [FP32.decode([block[0], block[1] - 1])])
+    if result.op not in (*WAVES, *hankel.NAMES, "mul"):
         return None
-    sizes = np.abs(FP32.decode([block[0], block[1] - 1]))
-    return WAVES.index(formula.result.op) if sizes[0] >= 1 and np.isfinite(sizes[1]) else None
+    first = float(FP32.decode(block[0]))
+    if not FP32.smallest_normal <= abs(first) < np.inf:
+        return None
+    if result.op in WAVES:  # Below 1, regions may know more.
+        return Spot(WAVES.index(result.op), quarter_turns()) if is_one_primitive(result) and abs(first) >= 1 else None
+    return _other_spot(result, first) if type(formula) is Formula else None
+
+
+def _other_spot(result: Node, first: float) -> Spot | None:
+    if factor := parts_of_factor(result):
+        return Spot(_MULTIPLE, factor=factor)
+    if any(arg.op != "input" for arg in result.args):
+        return None
+    if result.op == "mul":
+        return Spot(_SQUARE)
+    far_wave = hankel.far_wave_of(result.op, first)
+    return far_wave and Spot(_BESSEL, far_wave=far_wave)
+
+
+@borrowing
+def _estimate(spot: Spot, start: int, x: Array, values: Array, bounds: Array) -> None:
+    """The bounds are 0 to begin with."""
+    use_widest_vectors()
+    for i in range(x.size):
+        x[i] = single_from_bits(np.int32(start + i))
+    if spot.kind == _SQUARE:
+        for i in range(x.size):
+            values[i] = x[i] * x[i]
+    elif spot.kind == _MULTIPLE:
+        fill_multiples(x, spot.factor, values)
+    elif spot.kind == _BESSEL:
+        hankel.fill(x, spot.far_wave, values, bounds)
+    else:
+        wave_of_one_exponent(x, spot.turns, spot.kind, values)
+        for i in range(x.size):
+            bounds[i] = abs(values[i]) * LIBRARY_ERROR
 
 
 @compiled
-def score_wave(
+def score_spot(
     rows: Array,
     runs: Array,
     worst: Array,
     worst_at: Array,
     first: int,
     outputs: Array,
-    wave: int,
-    turns: Array,
+    spot: Spot,
     encoding: Encoding,
     rounder: Rounder | None,
     ceiling: Ceiling,
 ) -> Array:
     """Counts what it can of the runs, and returns the stretches that are left. `outputs` start at pattern `first`."""
-    use_widest_vectors()
     left, count, desk = room_for_left(outputs.size, len(runs)), 0, new_desk(GROUP)
-    x, values, bounds, is_flushable = np.empty(GROUP), np.empty(GROUP), np.empty(GROUP), np.zeros(GROUP, np.bool_)
+    x, values, bounds, is_flushable = np.empty(GROUP), np.empty(GROUP), np.zeros(GROUP), np.zeros(GROUP, np.bool_)
     for k in range(len(runs)):
         row, stop = rows[runs[k, 0]], runs[k, 1] + runs[k, 3] - runs[k, 2]
         for start in range(runs[k, 1], stop, GROUP):
             size = min(GROUP, stop - start)
-            for i in range(size):
-                x[i] = single_from_bits(np.int32(start + i))
-            wave_of_one_exponent(x[:size], turns, wave, values[:size])  # No bin crosses a binade.
-            for i in range(size):
-                bounds[i] = abs(values[i]) * LIBRARY_ERROR
+            _estimate(spot, start, x[:size], values[:size], bounds[:size])
             group = Group(outputs[start - first :][:size], values[:size], bounds[:size], is_flushable[:size])
             count = score_group(row, worst, worst_at, start, group, encoding, rounder, ceiling, desk, left, count)
     return left[:count]

@@ -294,17 +294,19 @@ def score_tiles(
     outputs: Array,
     is_constant: bool,
     pieces: Array,
+    tries_groups: bool,
     rounder: Rounder | None,
     ceiling: Ceiling,
 ) -> Array:
     """Counts what it can of the inputs from pattern `start` on. Row k begins at `borders[k]`.
 
-    `is_constant` says that all outputs are the same. Returns the stretches that are left. All that goes beyond the
-    ceiling is in them.
+    `is_constant` says that all outputs are the same. With `tries_groups`, a tile that cannot be counted whole goes to
+    `plain` with its polynomial. Returns the stretches that are left. All that goes beyond the ceiling is in them.
     """
     if is_constant and _constant_call(rows, borders, worst, worst_at, start, outputs, pieces, rounder, ceiling):
         return room_for_left(0, 0)
-    left, count, done, refusals = room_for_left(outputs.size, outputs.size // TILE + 1), 0, start, 0
+    left, count, done = room_for_left(outputs.size, outputs.size // TILE + 1), 0, start
+    refusals = 0 if tries_groups else _MOST_REFUSALS
     terms, room, desk, misses = np.empty(DEGREE + 1), new_room(), new_desk(TILE), 0
     for piece in pieces:
         for first in range(

@@ -8,9 +8,10 @@ import numpy as np
 import pytest
 
 from accuracy._formats import FP32, exact
+from accuracy._graph import building
 from accuracy._graph.exact import estimating
 from accuracy._graph.exact.bounded_arithmetic import ADD, DIV, MUL, combine
-from accuracy._graph.exact.multiples import multiple_by
+from accuracy._graph.exact.multiples import multiples, parts_of_factor
 from accuracy._graph.primitives import loops
 from accuracy._references.registry import find_reference
 
@@ -57,18 +58,23 @@ def boundaries_around(number):
     return math.floor(number / step) * step, math.ceil(number / step) * step
 
 
+def parts_of(factor):
+    return parts_of_factor(building.real("mul", building.operand(0), building.number(factor)))
+
+
 @pytest.mark.parametrize("text", ["1/10", "-11/48", "0.22916666666666666", "1.702", "3", "1.0000000596046447753"])
 def test_a_multiple_lies_between_the_same_boundaries_as_the_exact_one(text):
     factor, generator = Fraction(text), np.random.default_rng(0)
     x = FP32.round(np.ldexp(np.append(np.arange(1, 500), generator.uniform(-2, 2, 500)), np.repeat([-140, 0, 90], 333)))
     x = x[x != 0]
-    for operand, value in zip(x.tolist(), multiple_by(factor)(x).tolist(), strict=True):
+    for operand, value in zip(x.tolist(), multiples(x, parts_of(factor)).tolist(), strict=True):
         assert boundaries_around(Fraction(value)) == boundaries_around(Fraction(operand) * factor), operand
-    assert list(map(repr, multiple_by(factor)(np.array(SPECIAL)))) == list(map(repr, np.array(SPECIAL) * float(factor)))
+    special = np.array(SPECIAL)
+    assert list(map(repr, multiples(special, parts_of(factor)))) == list(map(repr, special * float(factor)))
 
 
 def test_a_fraction_that_is_too_long_has_no_shortcut():
-    assert multiple_by(1 + Fraction(1, 2**24) + Fraction(1, 2**120)) is None
+    assert parts_of(1 + Fraction(1, 2**24) + Fraction(1, 2**120)) is None
 
 
 @pytest.mark.parametrize("text", ["square", "rrelu", "leaky_relu", "hardswish", "compoundn", "1.1*x + 2"])

@@ -54,7 +54,7 @@ def hardest_of_a_binade(result, low, count):
 @pytest.mark.parametrize("name", ["j0", "j1", "y0", "y1", "spherical_j0"])
 @pytest.mark.parametrize("low", [64, -64, 2.0**9, 2.0**24, -(2.0**61), 2.0**127])
 def test_waves_far_out(name, low, watch):
-    calls, result = watch(hankel, "_wave"), find_reference(name)[0].result
+    calls, result = watch(hankel, "estimate_far"), find_reference(name)[0].result
     x = hardest_of_a_binade(result, low, 25)
     assert_encloses(*estimating.estimate(result, [x]), oracle.exact(name, x), x, 2.0**-40)
     assert calls() == (0 if name[0] == "y" and low < 0 else 2)
@@ -62,9 +62,18 @@ def test_waves_far_out(name, low, watch):
 
 @pytest.mark.parametrize("other", [40, 1e9, -100, math.inf, math.nan])
 def test_a_wave_refuses_inputs_of_another_binade(other, watch):
-    calls, x = watch(hankel, "_wave"), np.array([100.0, other, 101.0])
+    calls, x = watch(hankel, "estimate_far"), np.array([100.0, other, 101.0])
     assert_encloses(*estimating.estimate(find_reference("j1")[0].result, [x]), oracle.exact("j1", x), x, 1)
     assert not calls()
+
+
+@pytest.mark.parametrize("low", [-0.25, -0.5, -1, -2, -4])
+def test_trigamma_among_its_first_poles(low, watch):
+    result = find_reference("trigamma")[0].result
+    x = np.append(hardest_of_a_binade(result, low, 40), FP32.round([low, low * 1.5, low * 1.0000001, -100.5]))
+    calls = watch(reflection, "trigamma")
+    assert_encloses(*estimating.estimate(result, [x]), oracle.exact("trigamma", x), x, 2.0**-46)
+    assert calls() == 1
 
 
 @pytest.mark.parametrize("name", ["digamma", "trigamma", "lgamma"])

@@ -14,7 +14,7 @@ from accuracy._inputs.sets import span_of
 from accuracy._references.formulas import Formula
 from accuracy._references.pieces import PIECE
 from accuracy._references.registry import find_reference
-from accuracy._scoring import classify, fast_paths, observers, rows, tile_errors, tiles
+from accuracy._scoring import classify, fast_paths, observers, rows, spots, tile_errors, tiles
 from accuracy._scoring.far_tiles import count_far_tile
 from accuracy._scoring.observer import Ceiling, Observer
 from accuracy._scoring.ordinary import Group, count_if_ordinary, new_desk
@@ -129,11 +129,31 @@ def around(centre, reach=30_001):
     return tuple(FP32.decode(FP32.from_rank(FP32.rank(FP32.encode(centre)) + np.array([-reach, reach + 2]))))
 
 
-@pytest.mark.parametrize(("name", "centre"), [("sin", 2.0**30), ("cos", -3e20), ("tan", 3e38), ("sin", 70_000)])
-def test_waves(name, centre, both_ways, monkeypatch):
+@pytest.mark.parametrize(
+    ("name", "centre"),
+    [
+        *[("sin", 2.0**30), ("cos", -3e20), ("tan", 3e38), ("sin", 70_000)],
+        *[("j0", -1e9), ("j1", -(2.0**20)), ("j1", 3e38), ("y0", 1e5), ("y1", 1e20), ("spherical_j0", -1e12)],
+        *[("square", -1.5), ("square", 2.0**-63), ("square", 1e-21), ("pown", 1.7e19), ("rrelu", -5.3)],
+        ("x*0.375 if x < 1.5 else x*x", 1.25),
+    ],
+)
+def test_estimates_made_on_the_spot(name, centre, both_ways, monkeypatch):
+    left = []
     monkeypatch.setattr("accuracy._inputs.sets._MOST_BINS", 8)
     monkeypatch.setattr(fast_paths.FastPaths, "_by_estimates", None)
+    monkeypatch.setattr(fast_paths, "score_spot", lambda *each: left.append(spots.score_spot(*each)) or left[-1])
     assert both_ways(nearly(name), "fp32", ref=name, range=around(centre)) > 59_000
+    assert left
+
+
+@pytest.mark.parametrize(
+    ("name", "centre"), [("x*0.375 if x < 1.3 else x*x", 1.3), ("y0", -1e9), ("j0", 63.9), ("square", 1e-39)]
+)
+def test_no_one_loop_estimates_these_inputs(name, centre, both_ways, monkeypatch):
+    monkeypatch.setattr("accuracy._inputs.sets._MOST_BINS", 8)
+    monkeypatch.setattr(fast_paths, "score_spot", None)
+    both_ways(nearly(name), "fp32", ref=name, range=around(centre, 20_001), is_on_an_edge=True)
 
 
 @pytest.mark.parametrize(
@@ -260,6 +280,7 @@ def test_a_tile_allows_for_the_roundings_of_its_own_polynomial(distance, is_take
         outputs,
         False,
         pieces,
+        True,
         None,
         Ceiling(np.inf, False),
     )

@@ -34,7 +34,7 @@ def is_one_primitive(result: Node) -> bool:
 def estimate(result: Node, columns: Sequence[Array]) -> Estimate:
     """Quick, and mostly good to a relative 2^-40. Where nothing is known the bound is infinite."""
     with np.errstate(all="ignore"):
-        result = _common_branch(result, columns)
+        result = common_branch(result, columns)
         shortcut = _shortcut_of(result)
         return (shortcut and shortcut(*columns)) or _by_bounds(result, columns, is_quick=True)
 
@@ -45,7 +45,7 @@ def estimate_plainly(result: Node, columns: Sequence[Array]) -> Estimate:
         return _by_bounds(result, columns, is_quick=False)
 
 
-def _common_branch(result: Node, columns: Sequence[Array]) -> Node:
+def common_branch(result: Node, columns: Sequence[Array]) -> Node:
     """The part of a formula that all these inputs take, as far as comparing operands with constants shows it."""
     while result.op == "select" and columns[0].size and _is_plain_comparison(condition := result.args[0]):
         sides = [columns[arg.detail] if arg.op == "input" else float(arg.detail) for arg in condition.args]
@@ -71,12 +71,12 @@ def _shortcut_of(result: Node) -> Callable[..., Estimate | None] | None:
         return lambda *columns: shortcut(
             *(np.ones(columns[0].size) if arg.op == "constant" else columns[arg.detail] for arg in result.args)
         )
-    if result.op == "mul" and {arg.op for arg in result.args} == {"constant", "input"}:
-        from accuracy._graph.exact.multiples import multiple_by
+    if result.op == "mul":
+        from accuracy._graph.exact.multiples import multiples, parts_of_factor
 
-        factor, operand = sorted(result.args, key=lambda arg: arg.op)
-        if multiple := multiple_by(factor.detail):
-            return lambda *columns: certain(multiple(columns[operand.detail]))
+        if factor := parts_of_factor(result):
+            operand = next(arg.detail for arg in result.args if arg.op == "input")
+            return lambda *columns: certain(multiples(columns[operand], factor))
     return None
 
 

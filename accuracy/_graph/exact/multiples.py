@@ -1,14 +1,13 @@
 """An operand times a fraction, rounded to odd. With 0.1 or 0.3333333333333333 it is often on a tie, or all but so."""
 
-from collections.abc import Callable
 from fractions import Fraction
 
 import numpy as np
 
-from accuracy._graph.building import Constant
+from accuracy._graph.nodes import Node
 from accuracy._graph.primitives.loops import rounded_to_odd
 from accuracy._support.arrays import Array, for_loops
-from accuracy._support.jit import compiled, fma, use_widest_vectors
+from accuracy._support.jit import borrowing, fma, use_widest_vectors
 
 _MOST_BITS = 70
 _NOISE = 2.0**-100
@@ -16,18 +15,27 @@ _NOISE = 2.0**-100
 of 25 bits or a relative 2^-96 away from each. So a rest below this share is none, or decides no rounding."""
 
 
-def multiple_by(factor: Constant) -> Callable[[Array], Array] | None:
-    """For operands of at most 24 bits. None if the factor is too long a fraction, or no fraction."""
+def parts_of_factor(result: Node) -> tuple[float, float] | None:
+    """The two float64 of the factor, if the formula is a short fraction times an operand."""
+    if result.op != "mul" or {arg.op for arg in result.args} != {"constant", "input"}:
+        return None
+    factor = next(arg.detail for arg in result.args if arg.op == "constant")
     if not isinstance(factor, Fraction) or max(abs(factor.numerator), factor.denominator).bit_length() > _MOST_BITS:
         return None
-    high, low = float(factor), float(factor - Fraction(float(factor)))
-    return lambda x: _multiple(for_loops(x), high, low)
+    return float(factor), float(factor - Fraction(float(factor)))
 
 
-@compiled
-def _multiple(x: Array, high: float, low: float) -> Array:
-    use_widest_vectors()
+def multiples(x: Array, factor: tuple[float, float]) -> Array:
+    """For operands of at most 24 bits."""
     values = np.empty(x.size)
+    fill_multiples(for_loops(x), factor, values)
+    return values
+
+
+@borrowing
+def fill_multiples(x: Array, factor: tuple[float, float], values: Array) -> None:
+    use_widest_vectors()
+    high, low = factor
     for i in range(x.size):
         product = x[i] * high
         rest = fma(x[i], low, fma(x[i], high, -product))
@@ -35,4 +43,3 @@ def _multiple(x: Array, high: float, low: float) -> Array:
         lost = rest - (value - product)
         is_ordinary = 0 < abs(product) < np.inf
         values[i] = rounded_to_odd(value, lost if abs(lost) > abs(value) * _NOISE else 0.0) if is_ordinary else product
-    return values

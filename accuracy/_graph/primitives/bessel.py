@@ -21,7 +21,7 @@ _AS_GOOD_AS_ZERO = 2.0**-60  # Below this, a finite slope is within its bound of
 _SPHERICAL_TERMS = 10  # Below 1, the tenth term of the series is below 2^-60.
 
 
-def _hankel_terms(order: int) -> list[float]:
+def hankel_terms(order: int) -> list[float]:
     """The a(k) of DLMF 10.17.1."""
     found = [1.0]
     for k in range(1, _HANKEL_TERMS):
@@ -37,7 +37,7 @@ def _oscillating(kind: str, order: int) -> Callable[[Array], Array]:
         if not is_far.any():
             return near
         far = np.maximum(np.abs(x), _HANKEL_FROM)
-        a = _hankel_terms(order)
+        a = hankel_terms(order)
         even, odd = np.polyval(a[::2][::-1], -1 / far / far), np.polyval(a[1::2][::-1], -1 / far / far) / far
         sine, cosine = np.sin(far), np.cos(far)
         cosine, sine = cosine + sine, sine - cosine
@@ -55,25 +55,15 @@ def _oscillating_error(power: int) -> Callable[[Array, Array], Array]:
     return lambda x, values: (np.abs(values) + np.minimum(np.abs(x) ** power, 1 / np.sqrt(np.abs(x)))) * _ERROR
 
 
-def _far_wave(kind: str, order: int) -> Callable[[Array], Estimate | None]:
-    hankel_terms = _hankel_terms(order)
-
+def _far_wave(name: str) -> Callable[[Array], Estimate | None]:
     def shortcut(x: Array) -> Estimate | None:
         if x.size <= 1 or not abs(x[0]) >= _HANKEL_FROM:
             return None
-        from accuracy._graph.primitives.hankel import far_wave
+        from accuracy._graph.primitives.hankel import estimate_far
 
-        return far_wave(kind, order, hankel_terms, *as_columns(x))
+        return estimate_far(name, *as_columns(x))
 
     return shortcut
-
-
-def _far_spherical_j0(x: Array) -> Estimate | None:
-    if x.size <= 1:
-        return None
-    from accuracy._graph.primitives.hankel import far_spherical_wave
-
-    return far_spherical_wave(*as_columns(x))
 
 
 def _bessel(name: str, derivative: str, **traits: Any) -> Function:
@@ -97,7 +87,7 @@ def _bessel(name: str, derivative: str, **traits: Any) -> Function:
         ball=lambda x: balls(kind, range(order, order + 1), x, is_scaled)[0],
         series=lambda x: composed(coefficients(kind, order, x[0], len(terms()), is_scaled), x),
         derivatives=(derivative,),
-        shortcut=_far_wave(kind, order) if kind in "jy" else None,
+        shortcut=_far_wave(name) if kind in "jy" else None,
         shortcut_encloses=kind in "jy",
         **traits,
     )
@@ -114,7 +104,7 @@ def _scaled_slope(kind: str, order: int, **traits: Any) -> Function:
     def estimate(x: Array) -> Estimate:
         near = parts(x, lambda each: from_scipy(f"{kind}{each}e")(x))
         # Far out the function is a series in 1/x over sqrt(x) (DLMF 10.40.1 and 10.40.2).
-        series = [-(k + 0.5) * rate**k * term for k, term in enumerate(_hankel_terms(order))]
+        series = [-(k + 0.5) * rate**k * term for k, term in enumerate(hankel_terms(order))]
         far = np.polyval(series[::-1], 1 / x) * math.sqrt(math.pi**rate / 2) / x / np.sqrt(x)
         values = np.where(x >= _HANKEL_FROM, far, sum(near))
         sizes = np.where(x >= _HANKEL_FROM, np.abs(far), sum(map(np.abs, near)))
@@ -222,7 +212,7 @@ ENTRIES = (
         "-spherical_j1(x)",
         image=(-1, 1),
         monotonic=((-4, 0), (0, 4)),
-        shortcut=_far_spherical_j0,
+        shortcut=_far_wave("spherical_j0"),
         shortcut_encloses=True,
     ),
     _spherical(1, "spherical_j0(x) - 2*spherical_j1(x)/x", image=(-1, 1), monotonic=((-2, 2),)),

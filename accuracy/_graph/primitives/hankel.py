@@ -5,16 +5,17 @@ angle joins the phase. That keeps the relative error small beside a zero, where 
 """
 
 import math
-from collections.abc import Sequence
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
 from accuracy._graph.primitive import LIBRARY_ERROR, Estimate
+from accuracy._graph.primitives.bessel import hankel_terms
 from accuracy._graph.primitives.half_turn_loops import is_odd, near_zero_sinpi
 from accuracy._graph.primitives.reduction import quarter_turns
 from accuracy._support.arrays import Array
-from accuracy._support.jit import compiled, double_bits, fma, use_widest_vectors
+from accuracy._support.jit import borrowing, double_bits, fma, use_widest_vectors
 
 Series = tuple[tuple[float, ...], tuple[float, ...]]
 
@@ -22,6 +23,21 @@ _LEAST_EXPONENT = 6
 _TERMS = 6  # From 2^6 up, the next term of either series is below 2^-53 of its first.
 _ERROR = 2 * LIBRARY_ERROR
 _REDUCTION_ERROR = 2.0**-76  # The last part of the table is rounded, which moves the phase by up to 2^-84.
+NAMES = ("j0", "j1", "y0", "y1", "spherical_j0")
+
+
+class FarWave(NamedTuple):
+    """One of these functions in one binade. Its phase is x less `delay` half turns."""
+
+    turns: tuple[float, ...]
+    """This is 1/pi in three parts, without what gives only whole turns in that binade."""
+    delay: float
+    has_series: bool
+    """If not, the function is sin(x)/x."""
+    series: Series
+
+
+NO_WAVE = FarWave((0.0,) * 3, 0.0, False, ((0.0,) * _TERMS,) * 2)
 
 
 @cache
@@ -37,31 +53,36 @@ def _size_and_angle(terms: tuple[float, ...]) -> Series:
     return tuple(term * math.sqrt(2 / math.pi) for term in size[::-1]), tuple(angle[::-1])
 
 
-def far_wave(kind: str, order: int, terms: Sequence[float], x: Array) -> Estimate | None:
-    """For values of at most 24 bits, if all lie in one binade of large numbers. `terms` are Hankel's a(k)."""
-    if kind == "y" and x[0] < 0:
-        return None
-    # J is even or odd as its order is.
-    delay = order / 2 + (0.25 if kind == "y" else -0.25) + (order if x[0] < 0 else 0)
-    return _wave(x, delay, _size_and_angle(tuple(terms)))
-
-
-def far_spherical_wave(x: Array) -> Estimate | None:
-    """sin(x)/x, for the same values."""
-    return _wave(x, 0.0, None)
-
-
-def _wave(x: Array, delay: float, series: Series | None) -> Estimate | None:
-    """The phase is x less `delay` half turns."""
-    exponent = math.frexp(x[0])[1] - 1
-    if exponent < _LEAST_EXPONENT:
+def far_wave_of(name: str, x: float) -> FarWave | None:
+    """For the binade of x, if its numbers are large enough."""
+    exponent = math.frexp(x)[1] - 1
+    if exponent < _LEAST_EXPONENT or (name[0] == "y" and x < 0):
         return None
     turns = tuple((quarter_turns()[exponent + 1] * 2.0 ** (22 - exponent)).tolist())
+    if name == "spherical_j0":
+        return NO_WAVE._replace(turns=turns)
+    kind, order = name[0], int(name[1])
+    # J is even or odd as its order is.
+    delay = order / 2 + (0.25 if kind == "y" else -0.25) + (order if x < 0 else 0)
+    return FarWave(turns, delay, True, _size_and_angle(tuple(hankel_terms(order))))
+
+
+def estimate_far(name: str, x: Array) -> Estimate | None:
+    """For values of at most 24 bits, if all lie in one binade of large numbers."""
     values, bounds = np.empty(x.size), np.empty(x.size)
-    return (values, bounds) if _fill(x, turns, delay, series, values, bounds) else None
+    wave = far_wave_of(name, x[0])
+    return (values, bounds) if wave and fill(x, wave, values, bounds) else None
 
 
-@compiled
+@borrowing
+def fill(x: Array, wave: FarWave, values: Array, bounds: Array) -> bool:
+    """Tells whether all have the sign and the exponent of the first, which must be those of the wave."""
+    if wave.has_series:
+        return _fill(x, wave.turns, wave.delay, wave.series, values, bounds)
+    return _fill(x, wave.turns, wave.delay, None, values, bounds)
+
+
+@borrowing
 def _fill(
     x: Array,
     turns: tuple[float, ...],
@@ -70,7 +91,6 @@ def _fill(
     values: Array,
     bounds: Array,
 ) -> bool:
-    """Tells whether all have the sign and the exponent of the first, for which `turns` is 1/pi in three parts."""
     use_widest_vectors()
     high, middle, low = turns
     leader, differences = double_bits(x[0]), 0
