@@ -60,7 +60,11 @@ if not TYPE_CHECKING:
             return importlib.import_module(f"accuracy.{name}")
         if name not in _HOMES:
             raise AttributeError(f"module 'accuracy' has no attribute {name!r}")
-        return getattr(importlib.import_module(f"accuracy.{_HOMES[name]}"), "choices" if name == "list" else name)
+        from accuracy._support.garbage import without_collecting
+
+        with without_collecting():
+            home = importlib.import_module(f"accuracy.{_HOMES[name]}")
+        return getattr(home, "choices" if name == "list" else name)
 
     def __dir__() -> list[str]:
         return [*__all__, "emulation", "list", "testing"]

@@ -1,7 +1,9 @@
 """The entry point, which turns every failure into one message and an exit status."""
 
+import atexit
 import contextlib
 import enum
+import gc
 import io
 import logging
 import os
@@ -12,6 +14,7 @@ from typing import NoReturn
 
 from accuracy._cli.gate_failed import GateFailed
 from accuracy._support.errors import InputError, KernelError, describe
+from accuracy._support.garbage import without_collecting
 from accuracy._support.text import printable
 
 
@@ -45,7 +48,10 @@ def main() -> NoReturn:
 
 
 def _run() -> None:
-    from accuracy._cli.commands import app  # A broken install, too, must not look like a failed gate.
+    with without_collecting():
+        from accuracy._cli.commands import app  # A broken install, too, must not look like a failed gate.
+
+    atexit.register(gc.freeze)  # Otherwise Python searches all modules for garbage as it exits.
 
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # The locale may lack the letters of a name.

@@ -14,6 +14,7 @@ from accuracy._scoring.setup import Formats, Setup
 from accuracy._scoring.tables import Tables, as_operands, dtypes_for
 from accuracy._support.arrays import Array
 from accuracy._support.float_mode import float_mode
+from accuracy._support.garbage import without_collecting
 from accuracy._workers.job import Job
 from accuracy._workers.watched_kernel import WatchedKernel
 
@@ -52,10 +53,11 @@ class BlockLoop:
 
     def _scorer(self, setup: Setup, reference: Reference, stretch: Stretch) -> "BlockScorer":
         # A worker that is restarted to find guilty inputs scores nothing, and so need not wait for these imports.
-        from accuracy._scoring.judge import Judge
-        from accuracy._scoring.observer import Block
-        from accuracy._scoring.observers import observers_for
-        from accuracy._scoring.scorer import BlockScorer
+        with without_collecting():
+            from accuracy._scoring.judge import Judge
+            from accuracy._scoring.observer import Block
+            from accuracy._scoring.observers import observers_for
+            from accuracy._scoring.scorer import BlockScorer
 
         judge = Judge(setup, reference, self._call)
         block = Block(stretch, setup, self.inputs, self.job.limits, judge, self.kernel.call)
