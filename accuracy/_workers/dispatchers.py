@@ -4,7 +4,7 @@ import logging
 import os
 import queue
 from collections.abc import Generator, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import Future, ThreadPoolExecutor
 
 import cloudpickle
 
@@ -16,9 +16,10 @@ from accuracy._runners.offered import offered_device
 from accuracy._scoring.setup import Setup
 from accuracy._scoring.tables import Tables
 from accuracy._support.errors import InputError, describe
+from accuracy._workers.backlog import Backlog
 from accuracy._workers.executors import Executor, InProcessExecutor, WorkerExecutor, changed_midway
 from accuracy._workers.idle_workers import IdleWorkers
-from accuracy._workers.isolation import measure_block
+from accuracy._workers.isolation import measure_block, measure_blocks
 from accuracy._workers.job import Job
 from accuracy._workers.messages import Call, JobHandle, R
 from accuracy._workers.open_job import OpenJob
@@ -78,27 +79,25 @@ class LocalDispatcher(Dispatcher):
         ):
             yield from (measure_block(self.executors[0], self.setup, index, max_guilty, guide) for index in indices)
             return
-        free: queue.SimpleQueue[Executor] = queue.SimpleQueue()
-        checked: set[Executor] = set()
-        for executor in self.executors:
-            free.put(executor)
+        waiting = Backlog(indices, len(self.executors))
+        done: queue.SimpleQueue[Tables | Future[None]] = queue.SimpleQueue()
 
-        def measure(index: int) -> Tables:
-            executor = free.get()
-            try:
-                if executor not in checked and executor.call(OpenJob.digest) != self.setup.digest:
+        def work(executor: Executor) -> None:
+            for turn, share in enumerate(waiting.shares()):
+                if not turn and executor.call(OpenJob.digest) != self.setup.digest:
                     raise changed_midway()
-                checked.add(executor)
-                return measure_block(executor, self.setup, index, max_guilty, guide)
-            finally:
-                free.put(executor)
+                for tables in measure_blocks(executor, self.setup, share, max_guilty, guide):
+                    done.put(tables)
 
-        futures = [self.threads.submit(measure, index) for index in indices]
+        for executor in self.executors:
+            self.threads.submit(work, executor).add_done_callback(done.put)
         try:
-            yield from (future.result() for future in as_completed(futures))
+            for _ in indices:
+                while isinstance(found := done.get(), Future):
+                    found.result()  # A thread has ended, perhaps with an error.
+                yield found
         finally:
-            for future in futures:
-                future.cancel()
+            waiting.clear()
             for executor in () if self.setup.search else self.executors[1:]:  # A search has further rounds.
                 executor.close()
 

@@ -3,7 +3,7 @@
 import contextlib
 import itertools
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from accuracy._inputs.search import Guide
 from accuracy._inputs.sets import Stretch
@@ -25,21 +25,48 @@ _PARTS_FOR_PROGRAMS = 16
 def measure_block(executor: Executor, setup: Setup, index: int, max_guilty: int, guide: Guide | None = None) -> Tables:
     """The block's tables. At the first guilty input past `max_guilty` it stops, and the block is not whole."""
     try:
-        tables = executor.call(OpenJob.measure, index, guide=guide)
+        return executor.call(OpenJob.measure, index, guide=guide)
     except KernelError as failure:
         if (failed := executor.last_stretch) is None:
             raise
-        advice = _advice(executor)
-        _refuse_hopeless(executor, setup, failure, advice)
-        log.warning("%s failed: %s%s. Looking for the inputs that cause it.", setup.kernel, failure, advice)
-        narrowing = _Narrowing(executor, _PARTS_FOR_PROGRAMS if starts_program(executor.job.kernel) else _PARTS, guide)
-        found = itertools.chain(
-            narrowing.narrow(failed, failure, advice), narrowing.scan(failed[1], setup.blocks[index][1], None)
-        )
-        guilty = dict(itertools.islice(found, max_guilty + 1))
-        stop = max(guilty) + 1 if len(guilty) > max_guilty else None
-        tables = executor.call(OpenJob.measure, index, guilty, stop, guide)
-    return tables
+        return _measure_failing(executor, setup, index, max_guilty, guide, failed, failure)
+
+
+def measure_blocks(
+    executor: Executor, setup: Setup, indices: Sequence[int], max_guilty: int, guide: Guide | None
+) -> Iterator[Tables]:
+    """The same for several blocks, in one call unless the kernel fails."""
+    try:
+        measured = executor.call(OpenJob.measure_several, indices, guide)
+    except KernelError as failure:
+        if (failed := executor.last_stretch) is None:
+            raise
+        failing = next(index for index in indices if failed[0] in range(*setup.blocks[index]))
+        yield _measure_failing(executor, setup, failing, max_guilty, guide, failed, failure)
+        yield from (measure_block(executor, setup, index, max_guilty, guide) for index in indices if index != failing)
+    else:
+        yield from measured
+
+
+def _measure_failing(
+    executor: Executor,
+    setup: Setup,
+    index: int,
+    max_guilty: int,
+    guide: Guide | None,
+    failed: Stretch,
+    failure: KernelError,
+) -> Tables:
+    advice = _advice(executor)
+    _refuse_hopeless(executor, setup, failure, advice)
+    log.warning("%s failed: %s%s. Looking for the inputs that cause it.", setup.kernel, failure, advice)
+    narrowing = _Narrowing(executor, _PARTS_FOR_PROGRAMS if starts_program(executor.job.kernel) else _PARTS, guide)
+    found = itertools.chain(
+        narrowing.narrow(failed, failure, advice), narrowing.scan(failed[1], setup.blocks[index][1], None)
+    )
+    guilty = dict(itertools.islice(found, max_guilty + 1))
+    stop = max(guilty) + 1 if len(guilty) > max_guilty else None
+    return executor.call(OpenJob.measure, index, guilty, stop, guide)
 
 
 def _advice(executor: Executor) -> str:

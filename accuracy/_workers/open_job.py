@@ -65,8 +65,17 @@ class OpenJob:
         self, index: int, guilty: Mapping[int, str] | None = None, stop: int | None = None, guide: Guide | None = None
     ) -> Tables:
         """A block, or the part of it before `stop`, leaving out the positions that crash or hang the kernel."""
+        return self._with_loaded(self._measured(index, guilty or {}, stop, guide))
+
+    def measure_several(self, indices: Sequence[int], guide: Guide | None) -> list[Tables]:
+        first, *others = (self._measured(index, {}, None, guide) for index in indices)
+        return [self._with_loaded(first), *others]
+
+    def _measured(self, index: int, guilty: Mapping[int, str], stop: int | None, guide: Guide | None) -> Tables:
         inputs = self._inputs_around(self.setup.blocks[index][0], guide)
-        tables = BlockLoop(self.job, self.kernel, inputs, guilty or {}).measure(self.setup, self.reference, index, stop)
+        return BlockLoop(self.job, self.kernel, inputs, guilty).measure(self.setup, self.reference, index, stop)
+
+    def _with_loaded(self, tables: Tables) -> Tables:
         # The files are noted for resuming, which a sweep of one block never needs.
         if len(self.setup.blocks) > 1 and (not self.runner.is_self_contained or self.reference.is_custom):
             tables["loaded"] = self.loaded.news()

@@ -8,6 +8,7 @@ import pytest
 from helpers import nonzero, start, wait_until, write
 
 import accuracy
+from accuracy._workers import backlog, dispatchers
 
 KERNELS = """
     import ctypes, os, signal, subprocess
@@ -68,6 +69,18 @@ def test_guilty_inputs_are_named_and_the_rest_measured(cli, name, cause, guilty)
     assert [case["x"] for case in found["guilty"] if cause in case["cause"]] == guilty
     assert found["exhaustive"]
     assert name != "hangs" or wait_until(nothing_is_left)
+
+
+@pytest.mark.parametrize(("name", "guilty"), [("crashes", ["3"]), ("raises", ["3", "5.5"])])
+def test_a_failure_among_several_blocks_of_one_call(cli, monkeypatch, name, guilty):
+    shares, measure = [], dispatchers.measure_blocks
+    monkeypatch.setattr(backlog.Backlog, "shares", lambda self: iter(lambda: self._take(7), []))
+    monkeypatch.setattr(backlog, "_LAST_SHARES", 1)
+    monkeypatch.setattr(dispatchers, "measure_blocks", lambda *each: shares.append(each[2]) or measure(*each))
+    found = cli(f"sweep k.py:{name} --format fp32 --ref sqrt --range 2 16 --workers 2 --json").json
+    assert [0, 1, 2, 3, 4, 5, 6] in shares  # The input 3 is in block 4.
+    assert nonzero(found["outcomes"]) == {"correct": 3 * 2**23 + 1 - len(guilty), "no_result": len(guilty)}
+    assert [case["x"] for case in found["guilty"]] == guilty
 
 
 def test_a_crash_in_a_large_sweep(cli):
