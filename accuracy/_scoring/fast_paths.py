@@ -1,5 +1,7 @@
 """Choosing a fast path for a large sweep. Each counts the inputs that are plainly its own, and leaves the rest."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from accuracy._formats import FP32
@@ -14,7 +16,7 @@ from accuracy._scoring.batches import BATCH, batches_of, places_of, singles_from
 from accuracy._scoring.classify import decoded, estimate, values_of
 from accuracy._scoring.exact import score_exact
 from accuracy._scoring.lines import FIRST_NORMAL, MAGNITUDE_MASK, score_line
-from accuracy._scoring.observer import Block, Call, Ceiling
+from accuracy._scoring.observer import Block, Call, Ceiling, Observer, ceiling_of, cells_of
 from accuracy._scoring.ordinary import Group
 from accuracy._scoring.plain import mark_subnormals, score_plain
 from accuracy._scoring.repeats import has_one_kind_of_output
@@ -31,7 +33,7 @@ _BATCH = 2 * BATCH
 
 
 class FastPaths:
-    def __init__(self, block: Block, tallies: Tallies, ceiling: Ceiling) -> None:
+    def __init__(self, block: Block, tallies: Tallies, observers: Sequence[Observer]) -> None:
         self.formats, self.reference, self.tallies = block.setup.formats, block.judge.reference, tallies
         self.pieces = np.zeros(0, PIECE)
         self.region: Region | None = None
@@ -47,9 +49,14 @@ class FastPaths:
         self.is_lenient = self.reference.is_lenient
         if self.pieces.size and isinstance(self.reference, Gradient):
             self.is_lenient = not taylor.is_smooth_over(self.reference.function, self.pieces)
+        ceiling = ceiling_of(block, observers)
         # A lenient reference may accept an output that a fast path would count as misrounded.
         self.ceiling = ceiling._replace(only_correct=True) if self.is_lenient else ceiling
-        self.rows = Rows.of(block.inputs, block.stretch, self.reference) if self.formats.out.is_regular else None
+        cells = cells_of(observers)
+        self.rows: Rows | None = None
+        if cells is not None and self.formats.out.is_regular and not self.is_lenient:
+            self.rows = Rows.of(block.inputs, block.stretch, self.reference, cells)
+        self.row_ceiling = ceiling._replace(only_correct=False)
         self.plain_balance = 0
         """How many more inputs `plain` has counted than left."""
 
@@ -92,7 +99,7 @@ class FastPaths:
         return not self.reference.is_custom and self.plain_balance > -_PATIENCE
 
     def _plainly(self, call: Call, stretches: Array, ceiling: Ceiling) -> Array:
-        if self.rows and ceiling.only_correct:  # Rows do not tell which operands are subnormal.
+        if self.rows:
             parts = [part for stretch in stretches.tolist() for part in self.rows.cut(*stretch)]
             left = np.concatenate([self._by_row(self.rows, call, part, ceiling) for part in parts])
         elif self.spot is None:
@@ -109,7 +116,7 @@ class FastPaths:
             return self._by_estimates(call, np.array([part]), ceiling)
         outputs, encoding = call.outputs[start - call.start : stop - call.start], self.formats.out.encoding
         counted = (tallies.rows, tallies.borders, tallies.worst, tallies.worst_at, start, outputs)
-        return score_row(*counted, terms, encoding, self.rounder, ceiling)
+        return score_row(*counted, terms, encoding, self.rounder, self.row_ceiling)
 
     def _by_estimates(self, call: Call, stretches: Array, ceiling: Ceiling) -> Array:
         places, out_format = places_of(stretches, call.start), self.formats.out

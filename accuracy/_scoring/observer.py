@@ -98,6 +98,8 @@ class Observer:
     """If so, it sees every input that may break a property."""
     needs_misrounded = False
     """If so, it sees every misrounded input, however small the error is."""
+    cells: Array | None = None
+    """If it needs them only for counts by the leading bytes of two operands, a fast path may add to these instead."""
     ceiling = math.inf
     """The largest error in ULP that it need not see."""
     calls_kernel = False
@@ -145,3 +147,9 @@ def ceiling_of(block: Block, observers: Sequence[Observer]) -> Ceiling:
         most_result=float(most),
         limits=max((observer.limit_tallies() for observer in observers), key=len),
     )
+
+
+def cells_of(observers: Sequence[Observer]) -> Array | None:
+    """Where a fast path may count misrounded pairs, if no observer needs more of them."""
+    needy = [observer for observer in observers if observer.needs_misrounded]
+    return needy[0].cells if len(needy) == 1 else None

@@ -4,12 +4,14 @@ In a row only the second operand changes. It is `plain`, with each group's estim
 leaves the cache.
 """
 
-from typing import Any
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from accuracy._formats import Encoding
 from accuracy._formats.compiled_rounding import Rounder
+from accuracy._formats.patterns import leading_byte
 from accuracy._graph.primitives import power_rows
 from accuracy._graph.primitives.loops import one_odd_sum
 from accuracy._graph.primitives.powers import NEAR_ONE, ORDINARY_BINADES
@@ -22,6 +24,7 @@ from accuracy._scoring.counting import row_of
 from accuracy._scoring.observer import Ceiling
 from accuracy._scoring.ordinary import Desk, Group, new_desk
 from accuracy._scoring.plain import room_for_left, score_group
+from accuracy._scoring.tables import MISROUNDED
 from accuracy._support.arrays import Array
 from accuracy._support.jit import borrowing, compiled, use_widest_vectors
 
@@ -32,26 +35,48 @@ _SHORTEST_ROW, _LONGEST_ROW = 1 << 13, 1 << 16
 _GROUP = 1024
 """This is one binade of fp16. So no group holds both numbers and NaNs, which would keep it from the quickest loops."""
 
-Terms = tuple[int, float, tuple[float, float], Array]
-"""The operation, the first operand, its logarithm if that is needed, and the second operands."""
+
+class Terms(NamedTuple):
+    """What there is to know about one row, from some place in it on."""
+
+    operation: int
+    x: float
+    logarithm: tuple[float, float]
+    """That of x, for a power."""
+    y: Array
+    is_flushable: Array
+    leading_bytes: Array
+    """Those of y."""
+    cells: Array
+    """The number of wrong outputs so far, for the leading byte of x and each of y."""
+
+
+@lru_cache(maxsize=1)
+def _seconds_of(inputs: Product) -> tuple[Array, Array, Array]:
+    """The values and their leading bytes. Then whether each pair has a subnormal, in a row without one and with one."""
+    format, bits = inputs.formats[1], inputs.last_values
+    is_flushable = np.stack([format.is_subnormal(bits), np.ones(bits.size, np.bool_)])
+    return values_of(bits, format), leading_byte(format, bits).astype(np.uint8), is_flushable
 
 
 class Rows:
     @classmethod
-    def of(cls, inputs: Inputs, block: Stretch, reference: Reference) -> "Rows | None":
+    def of(cls, inputs: Inputs, block: Stretch, reference: Reference, cells: Array) -> "Rows | None":
         if type(reference) is not Formula or reference.result.op not in _OPERATIONS:
             return None
         is_plain = [(arg.op, arg.detail) for arg in reference.result.args] == [("input", 0), ("input", 1)]
         if not (is_plain and isinstance(inputs, Product) and inputs.arity == 2):
             return None
         is_fit = _SHORTEST_ROW <= inputs.spans[1].size <= _LONGEST_ROW
-        return cls(inputs, block, _OPERATIONS.index(reference.result.op)) if is_fit else None
+        return cls(inputs, block, _OPERATIONS.index(reference.result.op), cells) if is_fit else None
 
-    def __init__(self, inputs: Product, block: Stretch, operation: int) -> None:
-        self.operation, self.y = operation, values_of(inputs.last_values, inputs.formats[1])
+    def __init__(self, inputs: Product, block: Stretch, operation: int, cells: Array) -> None:
+        self.operation, self.cells = operation, cells
+        self.y, self.leading_bytes, self.is_flushable = _seconds_of(inputs)
         self.first_row = block[0] // self.y.size
-        starts = np.arange(self.first_row * self.y.size, block[1], self.y.size)
-        self.x: list[float] = values_of(inputs.at(starts)[0], inputs.formats[0]).tolist()
+        format, bits = inputs.formats[0], inputs.at(np.arange(self.first_row * self.y.size, block[1], self.y.size))[0]
+        columns = values_of(bits, format), leading_byte(format, bits), format.is_subnormal(bits)
+        self.firsts: list[tuple[float, int, bool]] = list(zip(*(each.tolist() for each in columns), strict=True))
 
     def cut(self, start: int, stop: int) -> list[Stretch]:
         """The part of each row among these positions."""
@@ -61,12 +86,13 @@ class Rows:
     def terms(self, start: int) -> Terms | None:
         """What `score_row` takes from this position on. A power of a special base is left to the reference."""
         row, place = divmod(start, self.y.size)
-        x, logarithm = self.x[row - self.first_row], (0.0, 0.0)
+        (x, byte, is_subnormal), logarithm = self.firsts[row - self.first_row], (0.0, 0.0)
         if self.operation == _POW:
             if not 0 < abs(x) < np.inf or abs(x) == 1:
                 return None
             logarithm = power_rows.logarithm(abs(x))
-        return self.operation, x, logarithm, self.y[place:]
+        seconds = self.y[place:], self.is_flushable[int(is_subnormal), place:], self.leading_bytes[place:]
+        return Terms(self.operation, x, logarithm, *seconds, self.cells[byte])
 
 
 @borrowing
@@ -90,6 +116,16 @@ def _fill(operation: int, x: float, y: Array, values: Array) -> None:
 
 
 @borrowing
+def _add_to_cells(steps: Array, leading_bytes: Array, cells: Array) -> None:
+    use_widest_vectors()
+    for byte in range(leading_bytes[0], leading_bytes[-1] + 1):
+        count = np.int32(0)
+        for i in range(leading_bytes.size):
+            count = np.int32(count + ((steps[i] != 0) & (leading_bytes[i] == byte)))
+        cells[byte] += count
+
+
+@borrowing
 def _score_groups(
     row: Any,
     worst: Array,
@@ -100,20 +136,22 @@ def _score_groups(
     encoding: Encoding,
     rounder: Rounder | None,
     ceiling: Ceiling,
-    room: Group,
+    room: Array,
     desk: Desk,
     left: Array,
 ) -> int:
-    (operation, x, logarithm, second), count = terms, 0
+    count = 0
     for begin in range(0, outputs.size, _GROUP):
         size = min(_GROUP, outputs.size - begin)
-        y, values, bounds = second[begin : begin + size], room.values[:size], room.bounds[:size]
-        if operation == _POW:
-            power_rows.fill_powers(x, y, logarithm, ORDINARY_BINADES, NEAR_ONE, values, bounds)
+        part, values, bounds = slice(begin, begin + size), room[:size], room[_GROUP : _GROUP + size]
+        if terms.operation == _POW:
+            power_rows.fill_powers(terms.x, terms.y[part], terms.logarithm, ORDINARY_BINADES, NEAR_ONE, values, bounds)
         else:
-            _fill(operation, x, y, values)
-        group = Group(outputs[begin : begin + size], values, bounds, room.is_flushable[:size])
+            _fill(terms.operation, terms.x, terms.y[part], values)
+        group, misrounded = Group(outputs[part], values, bounds, terms.is_flushable[part]), row.outcomes[MISROUNDED]
         count = score_group(row, worst, worst_at, start + begin, group, encoding, rounder, ceiling, desk, left, count)
+        if row.outcomes[MISROUNDED] > misrounded:  # Then the desk holds the steps of just those.
+            _add_to_cells(desk.steps, terms.leading_bytes[part], terms.cells)
     return count
 
 
@@ -130,8 +168,8 @@ def score_row(
     rounder: Rounder | None,
     ceiling: Ceiling,
 ) -> Array:
-    """Counts the correct outputs that it can, of a part of one row. Returns the stretches that are left."""
+    """Counts what it can of a part of one row. Returns the stretches that are left."""
     row, left = row_of(rows, borders, start), room_for_left(outputs.size, outputs.size // _GROUP + 1)
-    room, desk = Group(outputs, np.empty(_GROUP), np.zeros(_GROUP), np.zeros(_GROUP, np.bool_)), new_desk(_GROUP)
+    room, desk = np.zeros(2 * _GROUP), new_desk(_GROUP)
     count = _score_groups(row, worst, worst_at, start, outputs, terms, encoding, rounder, ceiling, room, desk, left)
     return left[:count]

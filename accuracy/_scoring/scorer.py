@@ -9,7 +9,7 @@ from accuracy._scoring.batches import batches_of, operands_between, places_of, s
 from accuracy._scoring.fast_paths import FastPaths
 from accuracy._scoring.judge import Scored
 from accuracy._scoring.lines import all_equal
-from accuracy._scoring.observer import Batch, Block, Call, Observer, ceiling_of
+from accuracy._scoring.observer import Batch, Block, Call, Observer
 from accuracy._scoring.repeats import ends_of
 from accuracy._scoring.tables import WRONG_INF, WRONG_NAN, Tables, empty_tables, merge
 from accuracy._scoring.tallies import Checksummed, Tallies
@@ -36,7 +36,7 @@ class BlockScorer:
         self.tallies = Tallies(block.inputs, block.stretch, block.setup.bin_shift, self.formats)
         is_slow = block.setup.no_fast_paths or any(observer.needs_every_input for observer in observers)
         is_slow |= self.formats.is_wide
-        self.fast_paths = None if is_slow else FastPaths(block, self.tallies, ceiling_of(block, observers))
+        self.fast_paths = None if is_slow else FastPaths(block, self.tallies, observers)
         self.constant_key: tuple[int, int] | None = None
         """The output and the length of the latest call whose outputs were all the same."""
         self.constant_outputs: Array

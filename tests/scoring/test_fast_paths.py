@@ -9,7 +9,7 @@ from helpers import assert_same_figures, results
 from shares import UNARY, with_share
 
 import accuracy
-from accuracy._formats import FORMATS, FP32
+from accuracy._formats import FORMATS, FP32, Rounding
 from accuracy._inputs.sets import span_of
 from accuracy._references.formulas import Formula
 from accuracy._references.pieces import PIECE
@@ -505,3 +505,24 @@ def test_wrong_outputs_for_subnormals_are_counted_only_if_none_may_be_flushed(
     assert fast.total["fits"].tolist() == slow.total["fits"].tolist()
     assert fast.total["fits"].any() == flushes
     assert (taken > 20_000) == (not flushes and not allow)
+
+
+@pytest.mark.parametrize(
+    ("format", "first"), [("fp16", (1.245, 1.252)), ("fp16", (6.08e-5, 6.12e-5)), ("bf16", (-2.05, -1.98))]
+)
+@pytest.mark.parametrize(("name", "function"), [("div", np.divide), ("pow", np.power), ("add", np.add)])
+def test_rows_count_misrounded_pairs_into_the_heat_map(name, function, format, first, both_ways):
+    """The kernel rounds toward zero and flushes subnormal operands. The rows have two leading bytes."""
+    out = FORMATS[format]
+
+    def kernel(*operands):
+        x, y = (np.where(np.abs(each) < out.smallest_normal, 0 * each, each).astype(np.float64) for each in operands)
+        return out.encode(function(x, y), Rounding.TOWARD_ZERO).view(out.dtype)
+
+    options = {"ref": name, "range": [first, (-np.inf, np.inf)]}
+    taken = both_ways(kernel, format, **options, is_on_an_edge=True)
+    fast, slow = (accuracy.sweep(kernel, format, **options, no_fast_paths=way) for way in (False, True))
+    assert fast._record.tables["heat"].tolist() == slow._record.tables["heat"].tolist()
+    assert fast._record.total["fits"].tolist() == slow._record.total["fits"].tolist()
+    assert fast.to_dict()["findings"] == slow.to_dict()["findings"]
+    assert taken > fast.outcomes["correct"] * (0.9 if (name, format) == ("pow", "bf16") else 1)

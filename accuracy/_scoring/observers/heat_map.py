@@ -19,6 +19,7 @@ class HeatMap(Observer):
     def __init__(self, block: Block) -> None:
         super().__init__(block)
         self.wrong = np.zeros(_SIDE * _SIDE, np.int64)
+        self.cells = self.wrong.reshape(_SIDE, _SIDE)
 
     def see_batch(self, batch: Batch) -> None:
         if batch.gravest != CORRECT:
