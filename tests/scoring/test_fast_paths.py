@@ -15,6 +15,7 @@ from accuracy._references.formulas import Formula
 from accuracy._references.pieces import PIECE
 from accuracy._references.registry import find_reference
 from accuracy._scoring import classify, fast_paths, observers, rows, spots, tile_errors, tiles
+from accuracy._scoring.exact import count_if_exact
 from accuracy._scoring.far_tiles import count_far_tile
 from accuracy._scoring.observer import Ceiling, Observer
 from accuracy._scoring.ordinary import Group, count_if_ordinary, new_desk
@@ -148,7 +149,7 @@ def test_estimates_made_on_the_spot(name, centre, both_ways, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("name", "centre"), [("x*0.375 if x < 1.3 else x*x", 1.3), ("y0", -1e9), ("j0", 63.9), ("square", 1e-39)]
+    ("name", "centre"), [("x*0.375 if x < 1.3125 + 2**-10 else x*x", 1.3125 + 2**-10), ("y0", -1e9), ("j0", 63.9), ("square", 1e-39)]
 )
 def test_no_one_loop_estimates_these_inputs(name, centre, both_ways, monkeypatch):
     monkeypatch.setattr("accuracy._inputs.sets._MOST_BINS", 8)
@@ -306,7 +307,7 @@ def test_whole_groups_agree_with_single_inputs(seed):
         near = rng.choice([0, 1, 1.5, 2, format.smallest_normal, format.smallest_normal / 4, format.largest])
         at, offset = rng.integers(64), rng.choice([0, 0.25, 0.5, 0.3, 0.7, 1e-6, 3]) * rng.choice([-1, 1])
         values[at] = (near + offset * format.ulp(near)) * rng.choice([-1, 1])
-        bounds[at] = format.ulp(near) * rng.choice([0, 0, 2.0**-30, 2.0**-10])
+        bounds[at] = format.ulp(near) * rng.choice([0, 0, 2.0**-30, 2.0**-10, 2.0**-6])
         rank = format.rank(format.encode(np.clip(values[at], format.lowest, format.largest))) + rng.integers(-2, 3)
         outputs[at] = format.from_rank(np.clip(rank, -format.max_bits, format.max_bits))
         outputs[at] = rng.choice([outputs[at], format.nan_bits, outputs[at] ^ format.sign_bit], p=[0.8, 0.1, 0.1])
@@ -347,6 +348,20 @@ def test_a_call_with_one_output_and_one_result_is_counted_at_one_stroke(ref, out
     both_ways(lambda x: np.full_like(x, output), "fp32", ref=ref, range=(40, 40.3))
     # No call is a whole number of tiles, so only the one stroke leaves nothing of it.
     assert (sum(not left.size for left in calls) >= 4) == is_right
+
+
+def test_one_output_for_a_call_is_wrong_where_the_result_changes(both_ways, monkeypatch):
+    monkeypatch.setattr("accuracy._inputs.sets._MOST_BINS", 1)
+    options = {"ref": "1 if x < 40.25 else 1 + 2**-23", "range": (40, 40.49)}
+    both_ways(np.ones_like, "fp32", **options)
+    assert accuracy.sweep(np.ones_like, "fp32", **options).outcomes["correct"] == 1 << 16
+
+
+@pytest.mark.parametrize(("bound", "is_taken"), [(0.0, True), (1e-300, False)])
+def test_an_output_that_equals_its_estimate_is_exact_only_without_a_bound(bound, is_taken):
+    tallies = Tallies(span_of(FP32, None), (0, 64), 20, Formats((FP32,), FP32))
+    values, bounds = np.arange(64.0), np.where(np.arange(64) == 30, bound, 0.0)
+    assert count_if_exact(tallies.rows[0], tallies.worst, tallies.worst_at, 0, values, values, bounds) == is_taken
 
 
 @pytest.mark.parametrize("format", ["fp16", "bf16"])
