@@ -149,7 +149,8 @@ def test_estimates_made_on_the_spot(name, centre, both_ways, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("name", "centre"), [("x*0.375 if x < 1.3125 + 2**-10 else x*x", 1.3125 + 2**-10), ("y0", -1e9), ("j0", 63.9), ("square", 1e-39)]
+    ("name", "centre"),
+    [("x*0.375 if x < 1.3125 + 2**-10 else x*x", 1.3125 + 2**-10), ("y0", -1e9), ("j0", 63.9), ("square", 1e-39)],
 )
 def test_no_one_loop_estimates_these_inputs(name, centre, both_ways, monkeypatch):
     monkeypatch.setattr("accuracy._inputs.sets._MOST_BINS", 8)
