@@ -11,7 +11,7 @@ import logging
 import os
 import pickle
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -54,6 +54,13 @@ _APART: dict[str, _Callee] = {}
 
 def _core(module: str) -> Any:
     return importlib.import_module(f"numba.core.{module}")
+
+
+def _fields_in(kinds: Iterable[Any]) -> list[Any]:
+    """The names in named tuples, which the names of Numba's types leave out."""
+    return [
+        (getattr(each, "fields", ()), _fields_in(each)) for each in kinds if isinstance(each, numba.types.BaseTuple)
+    ]
 
 
 @contextlib.contextmanager
@@ -149,7 +156,12 @@ class DiskCache:
         yield cache_folder() / "compiled"
 
     def _file_name(self, signature: Any, codegen: Any) -> str:
-        variant = self.function.__qualname__, sorted(self.jitted.targetoptions.items()), signature
+        variant = (
+            self.function.__qualname__,
+            sorted(self.jitted.targetoptions.items()),
+            signature,
+            _fields_in(signature),
+        )
         key = repr((str(self.source), variant, codegen.magic_tuple(), _VERSIONS))
         return f"{self.source.stem}.{self.function.__name__}-{hashlib.sha256(key.encode()).hexdigest()[:32]}.jit"
 

@@ -77,6 +77,13 @@ def test_code_is_compiled_again_only_if_what_it_uses_changes(run, file, old, new
     assert run() == after
 
 
+def test_a_named_tuple_whose_fields_changed_places_is_another_type(run):
+    write("jit_pairs.py", "from accuracy._support.jit import compiled\nfirst = compiled(lambda pairs: pairs[0].a)")
+    code = "import collections as c, jit_pairs as j; Pair = c.namedtuple('Pair', {!r}); print(j.first((Pair(1, 2),)))"
+    printed = [subprocess.check_output([sys.executable, "-c", code.format(names)]) for names in ("a b", "b a")]
+    assert list(map(int, printed)) == [1, 2]
+
+
 @pytest.mark.parametrize("damage", [lambda old: b"", lambda old: old[:200], lambda old: old[:999] + b"?" + old[1000:]])
 def test_a_damaged_cache_is_replaced(run, damage):
     run()
