@@ -6,15 +6,22 @@ import numpy as np
 
 from accuracy._formats import FP32
 from accuracy._formats.compiled import power_of_two
+from accuracy._formats.compiled_rounding import Rounder
 from accuracy._scoring.counting import count_steps, note_errors, whole_number
 from accuracy._scoring.lines import MAGNITUDE_MASK, TILE
 from accuracy._scoring.observer import Ceiling
 from accuracy._scoring.tables import HALF_ULP, HISTOGRAM_EDGES
 from accuracy._scoring.tile_errors import Room, Terms, figures_of, is_near_a_later_edge, result_at
 from accuracy._support.arrays import Array
-from accuracy._support.jit import borrowing, greater, single_from_bits, use_widest_vectors
+from accuracy._support.jit import borrowing, greater, inlined, single_from_bits, use_widest_vectors
 
 _FRACTION_BITS, _EMIN, _MAX_BITS = FP32.fraction_bits, FP32.values.emin, FP32.max_bits
+
+
+@inlined
+def may_be_far(binade: int, rounder: Rounder | None, ceiling: Ceiling) -> bool:
+    """`count_far_tile` needs the default rounding, results above the lowest binade, and no flushed input."""
+    return rounder is None and binade > _EMIN and not ceiling.may_be_flushed
 
 
 @borrowing
