@@ -12,14 +12,7 @@ from accuracy._formats import FP32
 from accuracy._formats.compiled import binade_of, power_of_two
 from accuracy._formats.compiled_rounding import Rounder, round_magnitude
 from accuracy._scoring.classify import TIGHT
-from accuracy._scoring.counting import (
-    count_steps,
-    extent_above,
-    note_errors,
-    note_extent,
-    note_steps,
-    whole_number,
-)
+from accuracy._scoring.counting import count_steps, extent_above, note_errors, note_extent, note_steps, whole_number
 from accuracy._scoring.far_tiles import count_far_tile, may_be_far
 from accuracy._scoring.limits import count_broken_in_tile, may_break
 from accuracy._scoring.lines import TILE, constant_line, count_uniform
@@ -36,14 +29,7 @@ from accuracy._scoring.tile_errors import (
     result_at,
 )
 from accuracy._support.arrays import Array
-from accuracy._support.jit import (
-    borrowing,
-    double_bits,
-    double_from_bits,
-    fma,
-    lesser,
-    use_widest_vectors,
-)
+from accuracy._support.jit import borrowing, double_bits, double_from_bits, fma, lesser, use_widest_vectors
 
 _ENCODING = FP32.encoding
 _FRACTION_BITS, _EMIN, _EMAX, _SIGN_BIT = FP32.fraction_bits, FP32.values.emin, FP32.values.emax, FP32.sign_bit

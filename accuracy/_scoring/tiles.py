@@ -13,30 +13,16 @@ from accuracy._formats.compiled_rounding import Rounder
 from accuracy._references.pieces import DEGREE
 from accuracy._references.taylor import TILE_DEGREE
 from accuracy._scoring.classify import TIGHT
-from accuracy._scoring.counting import (
-    leave,
-    row_number,
-    row_of,
-)
+from accuracy._scoring.counting import leave, row_number, row_of
 from accuracy._scoring.far_tiles import count_far_tile, may_be_far
 from accuracy._scoring.lines import TILE, constant_line, count_uniform
 from accuracy._scoring.observer import Ceiling
 from accuracy._scoring.ordinary import Group, new_desk
 from accuracy._scoring.plain import room_for_left, score_group
 from accuracy._scoring.smooth_tiles import EVALUATION_ERROR, HIGHEST, LOWEST, count_smooth_tile
-from accuracy._scoring.tile_errors import (
-    Room,
-    new_room,
-    result_at,
-)
+from accuracy._scoring.tile_errors import Room, new_room, result_at
 from accuracy._support.arrays import Array
-from accuracy._support.jit import (
-    borrowing,
-    compiled,
-    fma,
-    inlined,
-    use_widest_vectors,
-)
+from accuracy._support.jit import borrowing, compiled, fma, inlined, use_widest_vectors
 
 _ENCODING, _FRACTION_BITS, _EMAX = FP32.encoding, FP32.fraction_bits, FP32.values.emax
 _MOST_REFUSALS = 2
