@@ -1,4 +1,4 @@
-"""The built-in suite and its report, as a share of the usual script."""
+"""First runs, which must compile, and the built-in suite with its report."""
 
 import os
 from unittest import mock
@@ -11,6 +11,10 @@ def measure(folder, quick):
     if quick:
         return
     usual = usual_seconds()
+    for format in ("fp16", "fp32"):
+        with mock.patch.dict(os.environ, NUMBA_CACHE_DIR=str(folder / format)):
+            seconds = timed(lambda: command(f"sweep numpy:log --format {format}", folder), 1)  # noqa: B023
+            show(f"numpy:log in {format}, as the first sweep after installing", f"{seconds:.0f} s")
     with mock.patch.dict(os.environ, ACCURACY_CACHE=str(folder / "cache"), NUMBA_CACHE_DIR=str(folder / "loops")):
         for state in ("first", "warm"):
             seconds = timed(lambda: command(f"report -o {state}", folder), 1)  # noqa: B023
