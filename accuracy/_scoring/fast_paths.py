@@ -21,7 +21,7 @@ from accuracy._scoring.ordinary import Group
 from accuracy._scoring.plain import mark_subnormals, score_plain
 from accuracy._scoring.repeats import has_one_kind_of_output
 from accuracy._scoring.rows import Rows, score_row
-from accuracy._scoring.spots import Spot, score_spot, spot_of
+from accuracy._scoring.spots import Spot, is_too_rough, score_spot, spot_of
 from accuracy._scoring.tallies import Tallies
 from accuracy._scoring.tiles import score_tiles
 from accuracy._support.arrays import Array
@@ -65,11 +65,12 @@ class FastPaths:
         start, stop = block.stretch
         if self.formats.out != FP32 and self.formats.out.is_regular:
             self.region = formula.regions.holding(*np.sort(FP32.decode([start, stop - 1])).tolist())
-        if self.region is None and self.formats.out.values == FP32.values:
-            self.pieces = taylor.pieces(formula, start, stop)
-            block.judge.reference = self.reference = formula.with_pieces(self.pieces)
         if self.formats.out.is_regular:
             self.spot = spot_of(formula, block.stretch)
+        is_rough = self.spot is not None and is_too_rough(self.spot, start)
+        if self.region is None and self.formats.out.values == FP32.values and not is_rough:
+            self.pieces = taylor.pieces(formula, start, stop)
+            block.judge.reference = self.reference = formula.with_pieces(self.pieces)
 
     def score(self, call: Call) -> Array:
         """Returns the stretches of positions that are left. All that goes beyond the ceiling is in them."""

@@ -26,6 +26,8 @@ from accuracy._support.jit import borrowing, compiled, single_from_bits, use_wid
 
 _BESSEL, _SQUARE, _MULTIPLE = range(len(WAVES), len(WAVES) + 3)
 _NO_TURNS = np.zeros((0, 3))
+_ROUGH_FROM = int(FP32.encode(2.0**10))
+"""From here on a tile spans a quarter of a radian or more."""
 
 
 class Spot(NamedTuple):
@@ -51,6 +53,11 @@ def spot_of(formula: Formula, block: Stretch) -> Spot | None:
     if result.op in WAVES:  # Below 1, regions may know more.
         return Spot(WAVES.index(result.op), quarter_turns()) if is_one_primitive(result) and abs(first) >= 1 else None
     return _other_spot(result, first) if type(formula) is Formula else None
+
+
+def is_too_rough(spot: Spot, pattern: int) -> bool:
+    """Whether no polynomial follows it there, which would take Arb a millisecond to find out."""
+    return spot.kind <= _BESSEL and pattern % FP32.sign_bit >= _ROUGH_FROM
 
 
 def _other_spot(result: Node, first: float) -> Spot | None:
