@@ -10,9 +10,9 @@ from accuracy._support.arrays import Array
 from accuracy._support.jit import compiled, double_bits, double_from_bits, fma, inlined, use_widest_vectors
 from accuracy._support.multiprecision import context
 
-_SINE = tuple((-1) ** k / math.factorial(2 * k + 1) for k in range(8, 0, -1))
-_COSINE = tuple((-1) ** k / math.factorial(2 * k) for k in range(8, 0, -1))
-_WIDE_SINE = tuple((-1) ** k / math.factorial(2 * k + 1) for k in range(10, 0, -1))
+_ABOVE, _BELOW = (1.0, -990.0, 135135.0, -4729725.0, 34459425.0), (45.0, -13860.0, 945945.0, -16216200.0, 34459425.0)
+"""Lambert's continued fraction for tan(x)/x, cut after 17, in x^2. Up to pi/4 it is off by less than 2^-59."""
+_SINE = tuple((-1) ** k / math.factorial(2 * k + 1) for k in range(10, 0, -1))
 """Up to pi/2, the next term is below 2^-59."""
 _LOWEST_BITS = 1.5 * 2.0**52
 """Adding this leaves a whole number in the lowest bits."""
@@ -37,14 +37,12 @@ def quarter_turns() -> Array:
 
 
 @inlined
-def _near_zero_sine_and_cosine(angle: float) -> tuple[float, float]:
-    """Up to pi/4."""
-    square = angle * angle
-    odd_part = even_part = 0.0
-    for k in range(8):
-        odd_part = fma(odd_part, square, _SINE[k])
-        even_part = fma(even_part, square, _COSINE[k])
-    return math.copysign(angle + angle * square * odd_part, angle), 1 + square * even_part
+def _near_zero_tangent(angle: float) -> tuple[float, float]:
+    """As a numerator and a denominator."""
+    square, above, below = angle * angle, _ABOVE[0], _BELOW[0]
+    for k in range(1, len(_ABOVE)):
+        above, below = fma(above, square, _ABOVE[k]), fma(below, square, _BELOW[k])
+    return angle * above, below
 
 
 @inlined
@@ -83,8 +81,8 @@ def wave_of_one_exponent(x: Array, turns: Array, function: int, values: Array) -
             angle, count = _reduced(abs(x[i]), scale, turn, 1.0, 0.0)
             values[i], is_odd[i] = _negated_by(angle, double_bits(x[i]) ^ count << 63), count << 63
         for i in range(x.size):
-            sine, cosine = _near_zero_sine_and_cosine(values[i])
-            values[i] = (cosine if is_odd[i] < 0 else sine) / (sine if is_odd[i] < 0 else cosine)
+            above, below = _near_zero_tangent(values[i])
+            values[i] = (below if is_odd[i] < 0 else above) / (above if is_odd[i] < 0 else below)
         return
     # The cosine is the sine of an angle that is a quarter turn larger, and it is even.
     offset, sign_mask = (-1.0, 0) if function == _COS else (0.0, -1)
@@ -93,8 +91,8 @@ def wave_of_one_exponent(x: Array, turns: Array, function: int, values: Array) -
         values[i] = _negated_by(angle, double_bits(x[i]) & sign_mask ^ count << 63)
     for i in range(x.size):
         angle, odd_part = values[i], 0.0
-        for k in range(len(_WIDE_SINE)):
-            odd_part = fma(odd_part, angle * angle, _WIDE_SINE[k])
+        for k in range(len(_SINE)):
+            odd_part = fma(odd_part, angle * angle, _SINE[k])
         size = abs(fma(angle * (angle * angle), odd_part, angle))
         values[i] = math.copysign(1.0 if size > 1 else size, angle)
 
