@@ -186,8 +186,10 @@ def note_errors(
         if low > edge or high < -edge:
             above = scored
         elif peak > edge:
+            count = 0.0  # A float is the quickest counter here.
             for i in range(errors.size):
-                above += abs(errors[i]) > edge
+                count = plus(count, 1.0 if abs(errors[i]) > edge else 0.0)
+            above = int(count)
         row.histogram[bucket] += scored - above
         scored = above
     if peak > HISTOGRAM_EDGES[FIRST_BUCKET_OVER_1 - 1]:
