@@ -87,11 +87,12 @@ def _seconds_in_kernel(function, core):
     return seconds
 
 
-def kernel_seconds(function):
+def kernel_seconds(function, repeats=1):
     """With a worker's settings. Without them a kernel's temporary arrays cost more, and the rest would seem smaller."""
     context = multiprocessing.get_context("spawn")
     with mock.patch.dict(os.environ, WORKER_DEFAULTS), ProcessPoolExecutor(CORES, context) as pool:
-        return np.mean(list(pool.map(_seconds_in_kernel, [function] * CORES, range(CORES))))
+        runs = (list(pool.map(_seconds_in_kernel, [function] * CORES, range(CORES))) for _ in range(repeats))
+        return min(map(np.mean, runs))
 
 
 def whole_sweep(arguments, folder, repeats):
@@ -101,7 +102,7 @@ def whole_sweep(arguments, folder, repeats):
 
 def show_rest(name, format, folder, repeats):
     whole, memory = whole_sweep(f"numpy:{name} --format {format}", folder, repeats)
-    kernel = kernel_seconds(getattr(np, name))
+    kernel = kernel_seconds(getattr(np, name), repeats)
     what = (
         f"numpy:{name} {format}: {whole:.1f} s, {memory >> 20} MiB, kernel {kernel:.1f} s, rest {whole - kernel:.1f} s"
     )
@@ -111,13 +112,13 @@ def show_rest(name, format, folder, repeats):
 
 def measure(folder, quick):
     usual_seconds()
-    plain = show_rest("log", "fp32", folder, 2)
+    plain = show_rest("log", "fp32", folder, 2 if quick else 4)
     if quick:
         return
     for name in FUNCTIONS[1:]:
-        show_rest(name, "fp32", folder, 2)
+        show_rest(name, "fp32", folder, 4)
     for name in PAIRS:
-        show_rest(name, "fp16", folder, 1)
+        show_rest(name, "fp16", folder, 2)
     for what, arguments in OFF_THE_PLAIN_PATH.items():
         seconds, _ = whole_sweep(f"{arguments} --format fp32", folder, 2)
         show(f"{what}, {seconds:.1f} s, against numpy:log", f"{seconds / plain:.2f} times")

@@ -1,9 +1,14 @@
 """What the parts share. Commands are timed as whole processes, with warm caches; a time is the best of a few runs."""
 
+import contextlib
 import subprocess
 import time
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import psutil
+
+_MEMORY_SECONDS = 0.5
+"""Looking at the memory takes time from the two cores, so it is done only so often."""
 
 
 def timed(work, repeats=3):
@@ -26,12 +31,13 @@ def show(what, figure):
 def time_and_memory(line, folder, status=0):
     """One run. The memory is the peak of the command and its workers together."""
     start = time.perf_counter()
-    process, peak = psutil.Popen(["accuracy", *line.split()], cwd=folder, stdout=subprocess.DEVNULL), 0
-    while process.poll() is None:
-        family = psutil.process_iter(["ppid", "memory_info"])
-        ours = [each.info["memory_info"] for each in family if process.pid in (each.pid, each.info["ppid"])]
-        peak = max(peak, sum(memory.rss for memory in ours if memory))
-        time.sleep(0.2)
+    process, peak = subprocess.Popen(["accuracy", *line.split()], cwd=folder, stdout=subprocess.DEVNULL), 0
+    with ThreadPoolExecutor(1) as aside:
+        ending = aside.submit(lambda: (process.wait(), time.perf_counter())[1])
+        while not wait([ending], _MEMORY_SECONDS).done:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                parent = psutil.Process(process.pid)
+                peak = max(peak, sum(each.memory_info().rss for each in (parent, *parent.children())))
     if process.returncode != status:
         raise subprocess.CalledProcessError(process.returncode, line)
-    return time.perf_counter() - start, peak
+    return ending.result() - start, peak
