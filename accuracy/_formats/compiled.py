@@ -17,6 +17,7 @@ from accuracy._support.jit import (
 )
 
 _DOUBLE_BIAS, _DOUBLE_FRACTION_BITS, _DOUBLE_EXPONENT_MASK = 1023, 52, 0x7FF
+_DOUBLE_SIGN_BIT = -(1 << 63)
 _SINGLE_EMIN, _SINGLE_FRACTION_BITS = -126, 23
 _OVERFLOWED = 2.0**26  # In ULP, this is above every significand and still fits an int32.
 
@@ -24,6 +25,12 @@ _OVERFLOWED = 2.0**26  # In ULP, this is above every significand and still fits 
 @inlined
 def power_of_two(exponent: int) -> Any:
     return double_from_bits((exponent + _DOUBLE_BIAS) << _DOUBLE_FRACTION_BITS)
+
+
+@inlined
+def negated_by(value: float, bits: Any) -> Any:
+    """Only the highest of the bits counts."""
+    return double_from_bits(double_bits(value) ^ bits & _DOUBLE_SIGN_BIT)
 
 
 @inlined

@@ -79,10 +79,7 @@ def is_smooth_over(formula: Formula, pieces: Array) -> bool:
 
 
 def _value(bits: int) -> float:
-    """It is quicker than `FP32.decode`, and as little swayed by a mode that flushes subnormals."""
-    field, fraction = divmod(bits % FP32.sign_bit, _BINADE)
-    size = math.ldexp(fraction + _BINADE * (field > 0), max(field, 1) - 1 + FP32.values.emin - FP32.fraction_bits)
-    return -size if bits >= FP32.sign_bit else size
+    return float(np.uint32(bits).view(np.float32)) if bits % FP32.sign_bit >= _BINADE else float(FP32.decode(bits))
 
 
 def _ends(first: int, size: int) -> list[float]:

@@ -142,10 +142,7 @@ class Runner:
         return self.run(operands, view)
 
     def with_formats(self, operands: Sequence[Array]) -> list[tuple[Array, Format]]:
-        formats = self.kernel.formats
-        if len(formats) != len(operands):
-            formats = self.kernel.formats_for(len(operands))
-        return list(zip(operands, formats))  # noqa: B905
+        return list(zip(operands, self.kernel.formats_for(len(operands)), strict=True))
 
     def checked_bits(self, result: Array, length: int) -> Array:
         wanted = self.kernel.out_format

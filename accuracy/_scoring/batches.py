@@ -6,7 +6,7 @@ import numpy as np
 
 from accuracy._inputs.sets import Inputs, Span
 from accuracy._support.arrays import Array
-from accuracy._support.jit import compiled, single_from_bits, use_widest_vectors
+from accuracy._support.jit import borrowing, compiled, single_from_bits, use_widest_vectors
 
 BATCH = 1 << 15
 """So many inputs are scored together. A float64 column of them takes 256 KiB, so a few columns stay in the cache."""
@@ -58,11 +58,9 @@ def _counted_from(start: int, size: int) -> Array:
     return patterns
 
 
-@compiled
-def singles_from(start: int, size: int) -> Array:
-    """The float64 values of consecutive fp32 patterns."""
+@borrowing
+def fill_singles(start: int, values: Array) -> None:
+    """With the float64 values of consecutive fp32 patterns."""
     use_widest_vectors()
-    values = np.empty(size)
-    for i in range(size):
+    for i in range(values.size):
         values[i] = single_from_bits(np.int32(start + i))
-    return values

@@ -12,7 +12,7 @@ from accuracy._references.formulas import Formula
 from accuracy._references.gradients import Gradient
 from accuracy._references.pieces import PIECE
 from accuracy._references.regions import Region
-from accuracy._scoring.batches import BATCH, batches_of, places_of, singles_from, size_of
+from accuracy._scoring.batches import BATCH, batches_of, fill_singles, places_of, size_of
 from accuracy._scoring.classify import decoded, estimate, values_of
 from accuracy._scoring.exact import score_exact
 from accuracy._scoring.lines import FIRST_NORMAL, MAGNITUDE_MASK, score_line
@@ -123,7 +123,8 @@ class FastPaths:
         places, out_format = places_of(stretches, call.start), self.formats.out
         outputs = call.outputs[places]
         if self.is_consecutive and isinstance(places, slice):
-            columns = [singles_from(call.start + places.start, outputs.size)]
+            columns = [np.empty(outputs.size)]
+            fill_singles(call.start + places.start, columns[0])
         else:
             columns = decoded(self.formats.operands, call.operands_at(places))
         values, bounds = estimate(self.reference, columns)

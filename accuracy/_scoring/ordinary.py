@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from accuracy._formats import Encoding
-from accuracy._formats.compiled import decode_one, power_of_two
+from accuracy._formats.compiled import decode_one, negated_by, power_of_two
 from accuracy._scoring.classify import LOOSE, TIGHT
 from accuracy._scoring.counting import count_steps, note_errors, whole_number
 from accuracy._scoring.observer import Ceiling
@@ -28,7 +28,6 @@ from accuracy._support.jit import (
 )
 
 _EXPONENT_FIELD = 0x7FF << 52
-_SIGN_BIT = -(1 << 63)
 
 
 class Group(NamedTuple):
@@ -124,7 +123,7 @@ def count_if_ordinary(
         error = errors[i]
         low, high = lesser(low, error), greater(high, error)
         total, signed = plus(total, abs(error)), plus(signed, error)
-        outward = plus(outward, double_from_bits(double_bits(error) ^ double_bits(exacts[i]) & _SIGN_BIT))
+        outward = plus(outward, negated_by(error, double_bits(exacts[i])))
         above_quarter = plus(above_quarter, 1.0 if abs(error) > HISTOGRAM_EDGES[0] else 0.0)
         above_half = plus(above_half, 1.0 if abs(error) > HALF_ULP else 0.0)
     peak, misrounded, astray = max(-low, high), 0.0, 0.0

@@ -18,11 +18,12 @@ from accuracy._graph.primitives import hankel
 from accuracy._graph.primitives.reduction import WAVES, quarter_turns, wave_of_one_exponent
 from accuracy._inputs.sets import Stretch
 from accuracy._references.formulas import Formula
+from accuracy._scoring.batches import fill_singles
 from accuracy._scoring.observer import Ceiling
 from accuracy._scoring.ordinary import Group, new_desk
 from accuracy._scoring.plain import GROUP, room_for_left, score_group
 from accuracy._support.arrays import Array
-from accuracy._support.jit import borrowing, compiled, single_from_bits, use_widest_vectors
+from accuracy._support.jit import borrowing, compiled, use_widest_vectors
 
 _BESSEL, _SQUARE, _MULTIPLE = range(len(WAVES), len(WAVES) + 3)
 _NO_TURNS = np.zeros((0, 3))
@@ -75,8 +76,7 @@ def _other_spot(result: Node, first: float) -> Spot | None:
 def _estimate(spot: Spot, start: int, x: Array, values: Array, bounds: Array) -> None:
     """The bounds are 0 to begin with."""
     use_widest_vectors()
-    for i in range(x.size):
-        x[i] = single_from_bits(np.int32(start + i))
+    fill_singles(start, x)
     if spot.kind == _SQUARE:
         for i in range(x.size):
             values[i] = x[i] * x[i]

@@ -98,7 +98,7 @@ class _Judge:
         parts = [self.record.tables["kept"]]
         if not self.record.setup.keeps_outputs:
             marks = self.record.tables["marks"]
-            parts += [marks[list(parts[0].dtype.names or ())].astype(parts[0].dtype), self._worst_of_bins()]
+            parts += [marks[list(parts[0].dtype.names or ())], self._worst_of_bins()]
         rows = stacked(parts)
         return rows.compress(~np.isin(rows["outcome"], (tables.CORRECT, tables.EXCUSED, tables.UNDECIDED)))
 

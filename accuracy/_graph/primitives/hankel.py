@@ -41,9 +41,9 @@ NO_WAVE = FarWave((0.0,) * 3, 0.0, False, ((0.0,) * _TERMS,) * 2)
 
 
 @cache
-def _size_and_angle(terms: tuple[float, ...]) -> Series:
+def _size_and_angle(order: int) -> Series:
     """Two series in 1/x^2, highest term first. The size is times sqrt(2/pi), and the angle times x/pi."""
-    logarithm = [0.0]
+    terms, logarithm = hankel_terms(order), [0.0]
     for k in range(1, 2 * _TERMS):
         logarithm.append(terms[k] - sum(j * logarithm[j] * terms[k - j] for j in range(1, k)) / k)
     size = [1.0]
@@ -64,7 +64,7 @@ def far_wave_of(name: str, x: float) -> FarWave | None:
     kind, order = name[0], int(name[1])
     # J is even or odd as its order is.
     delay = order / 2 + (0.25 if kind == "y" else -0.25) + (order if x < 0 else 0)
-    return FarWave(turns, delay, True, _size_and_angle(tuple(hankel_terms(order))))
+    return FarWave(turns, delay, True, _size_and_angle(order))
 
 
 def estimate_far(name: str, x: Array) -> Estimate | None:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from accuracy._formats.compiled import negated_by
 from accuracy._support.arrays import Array
 from accuracy._support.jit import compiled, double_bits, double_from_bits, fma, inlined, use_widest_vectors
 from accuracy._support.multiprecision import context
@@ -16,7 +17,6 @@ _SINE = tuple((-1) ** k / math.factorial(2 * k + 1) for k in range(10, 0, -1))
 """Up to pi/2, the next term is below 2^-59."""
 _LOWEST_BITS = 1.5 * 2.0**52
 """Adding this leaves a whole number in the lowest bits."""
-_SIGN_BIT = -(1 << 63)
 WAVES = ("sin", "cos", "tan")
 _COS, _TAN = WAVES.index("cos"), WAVES.index("tan")
 _STRIDE = 64
@@ -79,7 +79,7 @@ def wave_of_one_exponent(x: Array, turns: Array, function: int, values: Array) -
         is_odd = np.empty(x.size, np.int64)
         for i in range(x.size):
             angle, count = _reduced(abs(x[i]), scale, turn, 1.0, 0.0)
-            values[i], is_odd[i] = _negated_by(angle, double_bits(x[i]) ^ count << 63), count << 63
+            values[i], is_odd[i] = negated_by(angle, double_bits(x[i]) ^ count << 63), count << 63
         for i in range(x.size):
             above, below = _near_zero_tangent(values[i])
             values[i] = (below if is_odd[i] < 0 else above) / (above if is_odd[i] < 0 else below)
@@ -88,19 +88,13 @@ def wave_of_one_exponent(x: Array, turns: Array, function: int, values: Array) -
     offset, sign_mask = (-1.0, 0) if function == _COS else (0.0, -1)
     for i in range(x.size):
         angle, count = _reduced(abs(x[i]), scale, turn, 2.0, offset)
-        values[i] = _negated_by(angle, double_bits(x[i]) & sign_mask ^ count << 63)
+        values[i] = negated_by(angle, double_bits(x[i]) & sign_mask ^ count << 63)
     for i in range(x.size):
         angle, odd_part = values[i], 0.0
         for k in range(len(_SINE)):
             odd_part = fma(odd_part, angle * angle, _SINE[k])
         size = abs(fma(angle * (angle * angle), odd_part, angle))
         values[i] = math.copysign(1.0 if size > 1 else size, angle)
-
-
-@inlined
-def _negated_by(value: float, bits: Any) -> Any:
-    """Only the highest of the bits counts."""
-    return double_from_bits(double_bits(value) ^ bits & _SIGN_BIT)
 
 
 @compiled
