@@ -73,7 +73,7 @@ def cli(capfd, monkeypatch):
         handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
         try:
             with pytest.raises(SystemExit) as stop:
-                contextvars.copy_context().run(main)
+                contextvars.copy_context().run(main, owns_process=False)
         finally:
             log.handlers.clear()
             log.propagate = True

@@ -17,6 +17,8 @@ from accuracy._support.errors import InputError, KernelError, describe
 from accuracy._support.garbage import without_collecting
 from accuracy._support.text import printable
 
+_COMMANDS_WITH_WORKERS = ("sweep", "check", "report", "explain")
+
 
 class Status(enum.IntEnum):
     DONE = 0
@@ -28,10 +30,11 @@ class Status(enum.IntEnum):
     PIPE_CLOSED = 128 + signal.SIGPIPE
 
 
-def main() -> NoReturn:
+def main(owns_process: bool = True) -> NoReturn:
     try:
         try:
-            _run()
+            with _getting_ahead() if owns_process else contextlib.nullcontext():
+                _run()
         finally:
             if sys.stdout:
                 sys.stdout.flush()
@@ -45,6 +48,15 @@ def main() -> NoReturn:
                 print("accuracy:", "\n".join(map(printable, message.splitlines())), file=sys.stderr)
     _drop_unwritten()
     sys.exit(int(status))
+
+
+def _getting_ahead() -> contextlib.AbstractContextManager[None]:
+    if len(sys.argv) < 2 or sys.argv[1] not in _COMMANDS_WITH_WORKERS or "--help" in sys.argv:
+        return contextlib.nullcontext()
+    from accuracy._workers.template import template_running
+
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads would spin on the workers' cores.
+    return template_running()
 
 
 def _run() -> None:

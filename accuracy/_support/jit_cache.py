@@ -1,7 +1,7 @@
 """A disk cache for Numba that is quick to open, safe for several processes, and never stale or damaged unnoticed.
 
-It rests on Numba's private interface. Whatever goes wrong with that, or with the disk, the function is compiled
-afresh, as by a plain `njit`. Numba's own cache is no fallback, since it would miss changes to inlined code.
+It rests on Numba's private interface. If loading or saving fails through that, or through the disk, the function is
+compiled afresh. Numba's own cache is no fallback, since it would miss changes to inlined code.
 """
 
 import contextlib
@@ -69,6 +69,12 @@ def _optional() -> Iterator[None]:
         yield
     except Exception:
         log.debug("The cache of compiled code cannot be used.", exc_info=True)
+
+
+def start_runtime() -> None:
+    """Does now what loading the first function would."""
+    with _optional():
+        _core("runtime").rtsys.initialize(_core("registry").cpu_target.target_context)
 
 
 class DiskCache:

@@ -7,9 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 from accuracy._support.errors import InputError
 from accuracy._sweeps import remembering
 from accuracy._sweeps.request import Request
-from accuracy._workers.dispatchers import least_size, usable_cores
+from accuracy._workers.dispatchers import least_size
 from accuracy._workers.executors import WorkerExecutor
 from accuracy._workers.idle_workers import IdleWorkers
+from accuracy._workers.launching import usable_cores
 from accuracy._workers.open_job import OpenJob
 
 

@@ -1,7 +1,6 @@
 """Sharing the blocks of one sweep among executors on this machine."""
 
 import logging
-import os
 import queue
 from collections.abc import Generator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -21,6 +20,7 @@ from accuracy._workers.executors import Executor, InProcessExecutor, WorkerExecu
 from accuracy._workers.idle_workers import IdleWorkers
 from accuracy._workers.isolation import measure_block, measure_blocks
 from accuracy._workers.job import Job
+from accuracy._workers.launching import usable_cores
 from accuracy._workers.messages import Call, JobHandle, R
 from accuracy._workers.open_job import OpenJob
 
@@ -105,10 +105,6 @@ class LocalDispatcher(Dispatcher):
         self.threads.shutdown(wait=False, cancel_futures=True)
         for executor in self.executors:
             executor.close()
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def least_size(job: Job) -> int:

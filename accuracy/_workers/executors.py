@@ -19,7 +19,7 @@ from accuracy._support.float_mode import current_mode, float_mode
 from accuracy._support.printing import diverted_prints
 from accuracy._workers.idle_workers import IdleWorkers
 from accuracy._workers.job import Job
-from accuracy._workers.messages import Call, JobHandle, Message, Opening, R
+from accuracy._workers.messages import Call, JobHandle, Message, NeedsNewProcess, Opening, R
 from accuracy._workers.open_job import OpenJob
 from accuracy._workers.reuse import origin_of
 from accuracy._workers.watch import LOAD_SECONDS, Phase, Watch
@@ -64,7 +64,7 @@ class WorkerExecutor(Executor):
         self.worker: Worker | None = None
         self.setup: Setup | None = None
         self.is_reusable = self.is_closed = self.was_killed = False
-        self.phase = Phase.NONE
+        self.phase, self.may_fork = Phase.NONE, True
         self.warms_up: bool | None = None
         """It is None until a first call is slow, so that a kernel with a state gets no needless calls."""
         self.busy = threading.Lock()
@@ -78,6 +78,8 @@ class WorkerExecutor(Executor):
                     if self.worker is None:
                         self._open()
                     return self._ask(call)
+                except NeedsNewProcess:
+                    self.may_fork = False
                 except KernelError as error:
                     if self.setup and is_on_device(self.job.kernel):  # The device's context may be spoilt.
                         self._end()
@@ -105,7 +107,7 @@ class WorkerExecutor(Executor):
 
     def _open(self) -> None:
         idle = self.idle_workers.take(self.origin) if self.shares_workers else None
-        self.worker = idle or Worker(self.job)
+        self.worker = idle or Worker(self.job, self.may_fork)
         try:
             if self.is_closed:
                 raise KernelError("the sweep was stopped")

@@ -27,6 +27,10 @@ class Opening(Message[Setup]):
     warms_up: bool = False
 
 
+class NeedsNewProcess(Exception):
+    """A fork's answer to an opening. The user's code sets up Numba, which the template has loaded already."""
+
+
 class Call(Message[R]):
     """A method of OpenJob with its arguments. The method is pickled by its name, and mypy checks the arguments."""
 

@@ -5,6 +5,7 @@ import os
 import pickle
 import sys
 import traceback
+from collections.abc import Iterator
 from multiprocessing.connection import Connection
 from pathlib import Path
 
@@ -12,13 +13,13 @@ from accuracy._runners import devices
 from accuracy._support.errors import InputError, KernelError, describe
 from accuracy._support.loading import forget_user_modules
 from accuracy._workers.job import Job
-from accuracy._workers.messages import Answer, Call, Opening
+from accuracy._workers.messages import Answer, Call, NeedsNewProcess, Opening
 from accuracy._workers.open_job import OpenJob
 from accuracy._workers.reuse import Settings
 from accuracy._workers.watch import LOAD_SECONDS, Phase, Watch
 
 
-def serve(connection: Connection) -> None:
+def serve(connection: Connection, is_fork: bool) -> None:
     watch, settings = Watch(Path(os.environ["TMPDIR"], "watch")), Settings()
     job: OpenJob | None = None
     while True:
@@ -26,13 +27,14 @@ def serve(connection: Connection) -> None:
         outcome: object = None
         try:
             if isinstance(message, Opening):
-                job = _open(message, watch)
+                with _refusing_compiler_settings() if is_fork else contextlib.nullcontext():
+                    job = _open(message, watch)
                 settings.note_loaded()
                 outcome = job.setup
             else:
                 assert job is not None
                 outcome = message.on(job)
-        except (InputError, KernelError) as error:
+        except (InputError, KernelError, NeedsNewProcess) as error:
             outcome = type(error)(str(error))
         except Exception as error:
             outcome = RuntimeError(f"a worker failed with {describe(error)}")
@@ -40,6 +42,19 @@ def serve(connection: Connection) -> None:
         with contextlib.suppress(OSError, ValueError):  # The kernel or the reader may have closed it.
             sys.stdout.flush()
         connection.send(Answer(outcome, settings.are_unchanged()))
+
+
+@contextlib.contextmanager
+def _refusing_compiler_settings() -> Iterator[None]:
+    def settings() -> dict[str, str]:
+        return {name: value for name, value in os.environ.items() if name.startswith(("NUMBA_", "LLVMLITE_"))}
+
+    before = settings()
+    try:
+        yield
+    finally:  # The settings may also be why the job could not be opened.
+        if settings() != before:
+            raise NeedsNewProcess
 
 
 def _open(opening: Opening, watch: Watch) -> OpenJob:

@@ -4,29 +4,22 @@ import contextlib
 import os
 import signal
 import socket
-import subprocess
-import sys
 from multiprocessing.connection import Connection
 
 from accuracy._runners import devices
 from accuracy._support.cache import cache_folder
-from accuracy._support.loading import PACKAGE
 from accuracy._support.scratch import scratch_folder
 from accuracy._workers.job import Job
+from accuracy._workers.launching import WORKER_DEFAULTS, launch
 from accuracy._workers.messages import Answer, Message, R
+from accuracy._workers.template import current_template
 from accuracy._workers.watch import Watch
 
-# Each worker has one core. Freed arrays are reused rather than handed back to the system and faulted in again.
-WORKER_DEFAULTS = {
-    **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
-    **dict.fromkeys(("MALLOC_TRIM_THRESHOLD_", "MALLOC_TOP_PAD_"), str(64 << 20)),
-    "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
-}
 _POLL_SECONDS = 0.05
 
 
 class Worker:
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: Job, may_fork: bool) -> None:
         with contextlib.ExitStack() as held:
             scratch, cache = held.enter_context(scratch_folder()), cache_folder()
             self.watch = Watch(scratch / "watch")
@@ -38,15 +31,9 @@ class Worker:
             reading, writing = os.pipe()
             held.callback(os.close, writing)
             with theirs, open(reading, "rb") as lifeline:
-                descriptors = theirs.fileno(), lifeline.fileno()
-                self.process = subprocess.Popen(
-                    [sys.executable, "-P", str(PACKAGE / "_workers" / "worker_main.py"), *map(str, descriptors)],
-                    stdin=subprocess.DEVNULL,
-                    stdout=2,  # Whatever a kernel prints must not spoil --json.
-                    pass_fds=descriptors,
-                    env=devices.process_environment(job.kernel, environment),
-                    start_new_session=True,
-                )
+                start = theirs, lifeline.fileno(), devices.process_environment(job.kernel, environment)
+                template = current_template() if may_fork and not devices.is_on_device(job.kernel) else None
+                self.process = (template and template.fork(*start)) or launch("worker", *start)
             self.held = held.pop_all()
 
     def ask(self, message: Message[R]) -> Answer[R]:

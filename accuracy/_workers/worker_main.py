@@ -1,9 +1,10 @@
-"""The main program of a worker. It ties its life to its parent's before it imports anything slow."""
+"""The main program of a worker or a template. It ties its life to its parent's before it imports anything slow."""
 
 import fcntl
 import gc
 import os
 import signal
+import socket
 import sys
 import threading
 from multiprocessing.connection import Connection
@@ -26,17 +27,23 @@ def _die_with_parent(lifeline: int) -> None:
 
 
 if __name__ == "__main__":
-    channel, lifeline = map(int, sys.argv[1:])
+    role, channel, lifeline = sys.argv[1], int(sys.argv[2]), int(sys.argv[3])
     _die_with_parent(lifeline)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    os.set_inheritable(channel, False)  # Otherwise a kernel's child would hide this process's death.
     sys.path.append(str(Path(__file__).parents[2]))  # The package need not be installed.
     gc.disable()  # Imports make no garbage, and looking for it takes a fifth of their time.
+    from accuracy._workers import forking
     from accuracy._workers.serving import serve
 
-    gc.freeze()
-    gc.enable()
     try:
-        serve(Connection(channel))
+        if role == "template":
+            forking.prepare()
+            channel, own_lifeline = forking.fork_on_request(socket.socket(fileno=channel))
+            os.close(lifeline)
+            _die_with_parent(own_lifeline)
+        os.set_inheritable(channel, False)  # Otherwise a kernel's child would hide this process's death.
+        gc.freeze()
+        gc.enable()
+        serve(Connection(channel), is_fork=role == "template")
     except (EOFError, ConnectionError):
         sys.exit(0)

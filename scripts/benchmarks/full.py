@@ -11,7 +11,7 @@ from unittest import mock
 import numpy as np
 
 from accuracy._runners.runner import Runner
-from accuracy._workers.worker import WORKER_DEFAULTS
+from accuracy._workers.launching import WORKER_DEFAULTS
 from benchmarks.timing import command, show, time_and_memory, timed
 
 C_LOOP = """

@@ -37,7 +37,7 @@ def time_and_memory(line, folder, status=0):
         while not wait([ending], _MEMORY_SECONDS).done:
             with contextlib.suppress(psutil.NoSuchProcess):
                 parent = psutil.Process(process.pid)
-                peak = max(peak, sum(each.memory_info().rss for each in (parent, *parent.children())))
+                peak = max(peak, sum(each.memory_info().rss for each in (parent, *parent.children(recursive=True))))
     if process.returncode != status:
         raise subprocess.CalledProcessError(process.returncode, line)
     return ending.result() - start, peak
