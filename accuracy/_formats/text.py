@@ -30,6 +30,8 @@ def _pattern(text: str, format: Format) -> int | None:
 
 def parse_exact(number: Number, format: Format) -> Fraction | float:
     """The exact value of a decimal, a hex float or a bit pattern. Zeros, infinities and NaN come as floats."""
+    if isinstance(number, np.ndarray) and not number.ndim:  # Its text would be a rounded decimal.
+        number = number[()]
     if isinstance(number, float | np.floating):
         return Fraction(float(number)) if math.isfinite(number) and number else float(number)
     text = str(number).strip().lower()
