@@ -30,7 +30,7 @@ def rehearsal(requests: Sequence[Request]) -> Iterator[None]:
 def _rehearse(executor: WorkerExecutor) -> None:
     with contextlib.closing(executor):
         blocks = executor.call(OpenJob.describe).blocks
-        executor.call(OpenJob.measure, len(blocks) // 4)  # Of all fp32, these are the inputs from 2 to 4.
+        executor.call(OpenJob.measure, [len(blocks) // 4])  # Of all fp32, these are the inputs from 2 to 4.
 
 
 def _is_worth_it(request: Request) -> bool:

@@ -72,8 +72,9 @@ def _outputs_hold(tables: Tables, dispatcher: Dispatcher) -> bool:
     least_accurate = others["block"][others["ulp_sum"].argsort()[-1:]]
     try:
         return all(
-            np.array_equal(dispatcher.call(OpenJob.measure, block)["bins"]["crc"], bins["crc"][bins["block"] == block])
+            np.array_equal(again["bins"]["crc"], bins["crc"][bins["block"] == block])
             for block in dict.fromkeys([*suspects.tolist(), *least_accurate.tolist()])
+            for again in dispatcher.call(OpenJob.measure, [block])
         )
     except KernelError:
         return False

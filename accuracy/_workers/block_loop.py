@@ -1,4 +1,4 @@
-"""Calling the kernel on the inputs of one block, and handing its outputs to the scorer."""
+"""Calling the kernel on the inputs of a block, and handing its outputs to the scorer."""
 
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -35,17 +35,19 @@ class BlockLoop:
             self.guilty_rows["operands"] = as_operands(self.inputs.at(self.guilty_positions))
             self.guilty_rows["cause"] = list(self.guilty.values())
 
-    def measure(self, setup: Setup, reference: Reference, index: int, stop: int | None) -> Tables:
-        """The tables of a block, or of the part of it before `stop`."""
-        start, end = setup.blocks[index]
-        block = (start, end if stop is None else stop)
-        tables: Tables = {}
+    def measure(self, setup: Setup, reference: Reference, indices: Sequence[int], stop: int | None) -> list[Tables]:
+        """The tables of some blocks, or of the part of one before `stop`."""
+        blocks = [(setup.blocks[index][0], setup.blocks[index][1] if stop is None else stop) for index in indices]
+        # Each step is done for all blocks in turn, since a kernel's calls push its code out of the processor's caches.
         with float_mode():
-            if block[1] > block[0]:
-                scorer = self._scorer(setup, reference, block)
+            scorers = {block: self._scorer(setup, reference, block) for block in blocks if block[1] > block[0]}
+            for block, scorer in scorers.items():
                 self._feed(scorer, block)
-                tables = scorer.finish()
-        tables["blocks"] = np.array([(index, stop is None)], self.dtypes["blocks"])
+            found = [scorers[block].finish() if block in scorers else {} for block in blocks]
+        return [self._numbered(tables, index, stop is None) for tables, index in zip(found, indices, strict=True)]
+
+    def _numbered(self, tables: Tables, index: int, is_whole: bool) -> Tables:
+        tables["blocks"] = np.array([(index, is_whole)], self.dtypes["blocks"])
         tables["guilty"] = self.guilty_rows
         for rows in tables.values():
             rows["block"] = index

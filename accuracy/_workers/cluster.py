@@ -20,7 +20,7 @@ from accuracy._support.scratch import scratch_folder
 from accuracy._workers.dispatchers import Dispatcher
 from accuracy._workers.executors import WorkerExecutor, changed_midway
 from accuracy._workers.idle_workers import IdleWorkers
-from accuracy._workers.isolation import measure_block
+from accuracy._workers.isolation import measure_blocks
 from accuracy._workers.job import Job
 from accuracy._workers.messages import Call, P, R
 from accuracy._workers.open_job import OpenJob
@@ -86,7 +86,8 @@ def _measure(
     executor = shipment.executor()
     if not executor.call(OpenJob.agrees_with, *expected):
         raise changed_midway()
-    return measure_block(executor, executor.setup or executor.call(OpenJob.describe), index, max_guilty, guide)
+    (tables,) = measure_blocks(executor, executor.setup or executor.call(OpenJob.describe), [index], max_guilty, guide)
+    return tables
 
 
 def _end_executor(key: tuple[str, int, int]) -> None:

@@ -18,7 +18,7 @@ from accuracy._support.errors import InputError, describe
 from accuracy._workers.backlog import Backlog
 from accuracy._workers.executors import Executor, InProcessExecutor, WorkerExecutor, changed_midway
 from accuracy._workers.idle_workers import IdleWorkers
-from accuracy._workers.isolation import measure_block, measure_blocks
+from accuracy._workers.isolation import measure_blocks
 from accuracy._workers.job import Job
 from accuracy._workers.launching import usable_cores
 from accuracy._workers.messages import Call, JobHandle, R
@@ -77,7 +77,8 @@ class LocalDispatcher(Dispatcher):
             or len(indices) == 1
             or (self.setup.inputs <= _WORTH_SECOND_WORKER and len(indices) <= 2)
         ):
-            yield from (measure_block(self.executors[0], self.setup, index, max_guilty, guide) for index in indices)
+            for index in indices:
+                yield from measure_blocks(self.executors[0], self.setup, [index], max_guilty, guide)
             return
         waiting = Backlog(indices, len(self.executors))
         done: queue.SimpleQueue[Tables | Future[None]] = queue.SimpleQueue()

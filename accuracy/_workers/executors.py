@@ -135,7 +135,7 @@ class WorkerExecutor(Executor):
                 worker.process.wait(1)
             self.was_killed = -(worker.process.returncode or 0) in _SENT_FROM_OUTSIDE
             self._end()
-            raise KernelError(self._cause(worker.process.returncode)) from None
+            raise KernelError(self._cause(worker.process.wait())) from None
         except BaseException:  # It was interrupted, so the answer would reach the wrong call.
             self._end()
             raise

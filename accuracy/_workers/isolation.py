@@ -22,28 +22,20 @@ _PARTS_FOR_PROGRAMS = 16
 """A program is started for each call, so there a return is dear too."""
 
 
-def measure_block(executor: Executor, setup: Setup, index: int, max_guilty: int, guide: Guide | None = None) -> Tables:
-    """The block's tables. At the first guilty input past `max_guilty` it stops, and the block is not whole."""
-    try:
-        return executor.call(OpenJob.measure, index, guide=guide)
-    except KernelError as failure:
-        if (failed := executor.last_stretch) is None:
-            raise
-        return _measure_failing(executor, setup, index, max_guilty, guide, failed, failure)
-
-
 def measure_blocks(
     executor: Executor, setup: Setup, indices: Sequence[int], max_guilty: int, guide: Guide | None
 ) -> Iterator[Tables]:
-    """The same for several blocks, in one call unless the kernel fails."""
+    """The tables of each block. At the first guilty input past `max_guilty` a block stops, and is not whole."""
     try:
-        measured = executor.call(OpenJob.measure_several, indices, guide)
+        measured = executor.call(OpenJob.measure, indices, guide)
     except KernelError as failure:
         if (failed := executor.last_stretch) is None:
             raise
         failing = next(index for index in indices if failed[0] in range(*setup.blocks[index]))
         yield _measure_failing(executor, setup, failing, max_guilty, guide, failed, failure)
-        yield from (measure_block(executor, setup, index, max_guilty, guide) for index in indices if index != failing)
+        for index in indices:
+            if index != failing:
+                yield from measure_blocks(executor, setup, [index], max_guilty, guide)
     else:
         yield from measured
 
@@ -66,7 +58,7 @@ def _measure_failing(
     )
     guilty = dict(itertools.islice(found, max_guilty + 1))
     stop = max(guilty) + 1 if len(guilty) > max_guilty else None
-    return executor.call(OpenJob.measure, index, guilty, stop, guide)
+    return executor.call(OpenJob.measure, [index], guide, guilty, stop)[0]
 
 
 def _advice(executor: Executor) -> str:

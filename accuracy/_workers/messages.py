@@ -54,7 +54,7 @@ class JobHandle:
     """Reaches an open job, wherever that is."""
 
     def call(self, method: Callable[Concatenate[OpenJob, P], R], /, *args: P.args, **kwargs: P.kwargs) -> R:
-        """For example, `call(OpenJob.measure, 3)`. A crash or a hang raises KernelError."""
+        """For example, `call(OpenJob.measure, [3])`. A crash or a hang raises KernelError."""
         return self.make(Call(method, *args, **kwargs))
 
     def make(self, call: Call[R]) -> R:

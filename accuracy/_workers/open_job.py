@@ -62,24 +62,22 @@ class OpenJob:
         return stamps_of(paths)
 
     def measure(
-        self, index: int, guilty: Mapping[int, str] | None = None, stop: int | None = None, guide: Guide | None = None
-    ) -> Tables:
-        """A block, or the part of it before `stop`, leaving out the positions that crash or hang the kernel."""
-        return self._with_loaded(self._measured(index, guilty or {}, stop, guide))
-
-    def measure_several(self, indices: Sequence[int], guide: Guide | None) -> list[Tables]:
-        first, *others = (self._measured(index, {}, None, guide) for index in indices)
-        return [self._with_loaded(first), *others]
-
-    def _measured(self, index: int, guilty: Mapping[int, str], stop: int | None, guide: Guide | None) -> Tables:
-        inputs = self._inputs_around(self.setup.blocks[index][0], guide)
-        return BlockLoop(self.job, self.kernel, inputs, guilty).measure(self.setup, self.reference, index, stop)
-
-    def _with_loaded(self, tables: Tables) -> Tables:
+        self,
+        indices: Sequence[int],
+        guide: Guide | None = None,
+        guilty: Mapping[int, str] = {},
+        stop: int | None = None,
+    ) -> list[Tables]:
+        """The tables of each block. A single block may leave out the guilty positions, and all from `stop` on."""
+        measured = []
+        for together in [[index] for index in indices] if isinstance(self.inputs, Search) else [list(indices)]:
+            inputs = self._inputs_around(self.setup.blocks[together[0]][0], guide)
+            loop = BlockLoop(self.job, self.kernel, inputs, guilty)
+            measured += loop.measure(self.setup, self.reference, together, stop)
         # The files are noted for resuming, which a sweep of one block never needs.
         if len(self.setup.blocks) > 1 and (not self.runner.is_self_contained or self.reference.is_custom):
-            tables["loaded"] = self.loaded.news()
-        return tables
+            measured[0]["loaded"] = self.loaded.news()
+        return measured
 
     def scan(self, start: int, stop: int, step: int | None, guide: Guide | None = None) -> None:
         """Calls the kernel on `step` inputs at a time, only to see whether it returns."""
