@@ -124,7 +124,7 @@ class Group:
 def groups_of(record: Record) -> list[Group]:
     """Defects come first, then documented behaviour, then what lies outside the domain."""
     rows = np.concatenate([_rows_of(record, kind) for kind in (*FAULTS, "over_1_ulp")])
-    symptoms = np.unique(rows["symptom"]).tolist()
+    symptoms = sorted(set(rows["symptom"].tolist()))
     groups = []
     for standing, symptom, (operands, zones) in product(range(len(STANDINGS)), symptoms, _ZONES_OF.items()):
         members = rows[(rows["standing"] == standing) & (rows["symptom"] == symptom) & np.isin(rows["zone"], zones)]

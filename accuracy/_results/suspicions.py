@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from accuracy._graph.exact.estimating import is_one_primitive
+from accuracy._graph.nodes import Node
 from accuracy._graph.primitives import PRIMITIVES
 from accuracy._references.formulas import Formula
 from accuracy._references.reference import Reference
@@ -78,14 +79,29 @@ def _best_sibling(record: Record) -> BetterReference | None:
 
 def _is_far_off(sibling: Reference, record: Record, rows: Array, operands: Sequence[Array], most: int) -> bool:
     """Whether NumPy's plain float64 already shows more than so many misfits. That spares loading the compiler."""
-    result = sibling.result if isinstance(sibling, Formula) else None
-    if result is None or not is_one_primitive(result) or any(arg.op != "input" for arg in result.args):
+    if not isinstance(sibling, Formula):
         return False
-    if not isinstance(function := PRIMITIVES[result.op].float64, np.ufunc):
+    if not is_one_primitive(sibling.result) and (record.out_format.is_wide or not _is_steady(sibling.result)):
         return False
-    with np.errstate(all="ignore"):
-        results = function(*(operands[arg.detail] for arg in result.args))
+    if (results := _by_numpy(sibling.result, operands)) is None:
+        return False
     return bool(np.count_nonzero(_steps(record, rows, results) > 2 * _TOLERANCES[-1]) > most)
+
+
+def _is_steady(node: Node) -> bool:
+    """Whether float64 loses at most a few thousand of its steps, as it does in an exponential of a product."""
+    is_constant = node.op == "constant" or (node.op == "log" and node.args[0].op == "constant")
+    return is_constant or node.op == "input" or (node.op in ("mul", "exp") and all(map(_is_steady, node.args)))
+
+
+def _by_numpy(node: Node, operands: Sequence[Array]) -> Array | None:
+    if node.op in ("input", "constant"):
+        return operands[node.detail] if node.op == "input" else np.full(operands[0].size, float(node.detail))
+    function, columns = PRIMITIVES[node.op].float64, [_by_numpy(arg, operands) for arg in node.args]
+    if not isinstance(function, np.ufunc) or any(column is None for column in columns):
+        return None
+    with np.errstate(all="ignore"):
+        return np.asarray(function(*columns))
 
 
 def signature_is_suspect(record: Record) -> bool:

@@ -246,6 +246,8 @@ def test_names_tell_objects_apart_and_stay_as_released():
         (lambda x: np.log(1 + x), "fp16", "log1p", None),
         (np.zeros_like, "bf16", "exp", None),
         ("ascend.max", "bf16", "max", None),
+        (lambda x: np.power(np.float32(10), x), "fp32", "exp", "exp10"),
+        ("numpy:exp", "fp32", "exp", None),
     ],
 )
 def test_a_sibling_that_fits_far_better_is_named(kernel, format, ref, better):
