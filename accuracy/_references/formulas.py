@@ -20,6 +20,9 @@ from accuracy._references.regions import Regions, regions_of
 from accuracy._support.arrays import Array
 from accuracy._support.multiprecision import context
 
+_VAGUE_BESIDE_ZEROS = ("j0", "j1", "y0", "y1")
+"""Their float64 would send a hundred inputs at each zero to the arbiter."""
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Formula(Reference):
@@ -40,7 +43,8 @@ class Formula(Reference):
         return not estimating.is_one_primitive(self.result) and not may_be_rational(self.result)
 
     def with_pieces(self, pieces: Array) -> "Formula":
-        return dataclasses.replace(self, pieces=pieces) if pieces.size and self.gains_by_pieces else self
+        is_useful = self.gains_by_pieces or self.result.op in _VAGUE_BESIDE_ZEROS
+        return dataclasses.replace(self, pieces=pieces) if pieces.size and is_useful else self
 
     def rounding_down(self) -> "Formula":
         """In that mode alone, IEEE 754 makes a sum that cancels -0. It is the negative of the opposite sum."""

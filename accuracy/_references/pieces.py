@@ -26,17 +26,19 @@ Its bound includes what float64 loses in evaluating it. A constant has a bound o
 """
 _STRIDE, _PATTERN_COUNT = 64, 1 << 32
 _GOOD = 2.0**-42
-"""Near a zero of the formula the bound is a larger share of the value than this, and other enclosures do better."""
+"""Near a zero of the formula the bound is a larger share of the value than this, and other enclosures may do better."""
 
 
 def estimate_by_pieces(pieces: Array, x: Array, elsewhere: Callable[[Sequence[Array]], Estimate]) -> Estimate:
     """For values of fp32. `elsewhere` gets those that no piece serves."""
     values, bounds, unserved = _evaluate(pieces, x.astype(np.float32).view(np.uint32))
-    if unserved == x.size:
+    if unserved == x.size and bounds.min(initial=np.inf) == np.inf:
         return elsewhere([x])
     if unserved:
-        rest = np.flatnonzero(bounds == np.inf)
-        values[rest], bounds[rest] = elsewhere([x[rest]])
+        rest = np.flatnonzero(~(bounds < np.abs(values) * _GOOD))
+        others, other_bounds = elsewhere([x[rest]])
+        is_better = ~(bounds[rest] < other_bounds)
+        values[rest[is_better]], bounds[rest[is_better]] = others[is_better], other_bounds[is_better]
     return values, bounds
 
 
@@ -66,9 +68,8 @@ def _by_piece(piece: Any, patterns: Array, values: Array, bounds: Array) -> int:
         t, value = (patterns[i] - middle) * scale, terms[DEGREE]
         for power in range(DEGREE):
             value = fma(value, t, terms[DEGREE - 1 - power])
-        is_good = bound < abs(value) * _GOOD
-        values[i], bounds[i] = value, bound if is_good else np.inf
-        served += is_good
+        values[i], bounds[i] = value, bound if bound < abs(value) else np.inf
+        served += bound < abs(value) * _GOOD
     return served
 
 
@@ -76,7 +77,7 @@ def _by_piece(piece: Any, patterns: Array, values: Array, bounds: Array) -> int:
 def _evaluate(pieces: Array, patterns: Array) -> tuple[Array, Array, int]:
     """It is quickest for patterns in order, where each piece serves one long run.
 
-    Those that no piece serves get an infinite bound, and their number comes last.
+    Those outside the pieces get an infinite bound. The number of all that are not served well comes last.
     """
     values, bounds, begin, unserved = np.empty(patterns.size), np.empty(patterns.size), 0, patterns.size
     starts = pieces["start"].copy()
@@ -90,6 +91,6 @@ def _evaluate(pieces: Array, patterns: Array) -> tuple[Array, Array, int]:
         if is_inside and not piece.is_constant:
             unserved -= _by_piece(piece, patterns[run], values[run], bounds[run])
         else:
-            bounds[run] = np.inf
+            values[run], bounds[run] = 0.0, np.inf
         begin = run.stop
     return values, bounds, unserved

@@ -123,6 +123,17 @@ def test_estimates_by_polynomials(seeds):
     assert checked > len(seeds)
 
 
+@pytest.mark.parametrize(("name", "zero"), [("j1", 7.0155867), ("j0", -2.4048256), ("y0", 0.8935770)])
+def test_polynomials_are_the_better_estimate_beside_a_zero(name, zero):
+    reference, middle = find_reference(name)[0], int(FP32.encode(zero))
+    fitted = reference.with_pieces(taylor.pieces(reference, middle - 99, middle + 99))
+    x = FP32.decode(middle + np.arange(-40, 40))
+    values, bounds = fitted.estimate(x)
+    with gmpy2.context(precision=200):
+        for operand, value, bound in zip(x.tolist(), values, bounds, strict=True):
+            assert abs(getattr(gmpy2, name)(operand) - value) <= bound < abs(value) * 2.0**-29
+
+
 EXTREMES = [0.0, -0.0, math.inf, -math.inf, math.nan, 1, -1, 2, -3, 800, -800, 2.0**40, -(2.0**70), 2.0**127, 2.0**-149]
 
 

@@ -21,10 +21,10 @@ _ULP = 2.0**-52
 _BALLS = BallAlgebra()
 
 
-def settle(result: Node, operands: Sequence[float], format: Format) -> Exact:
+def settle(result: Node, operands: Sequence[float], format: Format, precisions: Sequence[int] = PRECISIONS) -> Exact:
     """`format` is the one to which the result will be rounded."""
     found = undecided()
-    for bits in PRECISIONS:
+    for bits in precisions:
         with arb_precision(bits):
             try:
                 found = as_exact(_BALLS.evaluate(result, [from_number(operand) for operand in operands]))

@@ -16,6 +16,7 @@ from accuracy._support.multiprecision import arb_precision
 
 _GOOD = 2.0**-40  # In fp32 this relative bound is 2^-16 ULP, so few inputs lie within it of a tie.
 _WORTH_ANOTHER_TRY = 16  # Fewer inputs cost less in the arbiter.
+_FEW = 2
 _MOST_REBALANCINGS = 6
 _SAMPLE_BITS = 512  # These resolve exp(x*x) for the largest fp32 x.
 
@@ -97,8 +98,13 @@ def _by_bounds(result: Node, columns: Sequence[Array], is_quick: bool) -> Estima
 
 def settle_all(result: Node, columns: Sequence[Array], format: Format) -> Estimate:
     """Slow, and with a bound of 0 unless even the highest precision leaves the value open."""
-    from accuracy._graph.exact.arbiter import settle
+    from accuracy._graph.exact.arbiter import PRECISIONS, settle
 
+    if 0 < columns[0].size <= _FEW and is_one_primitive(result):  # Split numbers take a millisecond, however few.
+        rows = zip(*(column.tolist() for column in columns), strict=True)
+        found = [settle(result, row, format, PRECISIONS[:1]) for row in rows]
+        if all(TINY < abs(exact.value) < HUGE and not exact.bound for exact in found):
+            return certain(np.array([exact.value for exact in found]))
     with np.errstate(all="ignore"):
         values, bounds = _with_care(result, columns, is_open)
     for row in np.flatnonzero(is_open(values, bounds)).tolist():
