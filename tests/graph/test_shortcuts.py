@@ -60,6 +60,15 @@ def test_waves_far_out(name, low, watch):
     assert calls() == (0 if name[0] == "y" and low < 0 else 2)
 
 
+@pytest.mark.parametrize("name", ["j0", "y1"])
+@pytest.mark.parametrize("first", [64, 100.5, 2.0**30, 3e38])
+@pytest.mark.parametrize("reach", [-2048, 2048, 20_000])
+def test_waves_of_neighbours(name, first, reach):
+    """The binomial series serves the inputs of one group, and no wider stretch."""
+    x = FP32.decode(int(FP32.encode(first)) + 2048 + np.linspace(0, reach, 25).astype(np.int64))
+    assert_encloses(*hankel.estimate_far(name, x), oracle.exact(name, x), x, 2.0**-40)
+
+
 @pytest.mark.parametrize("other", [40, 1e9, -100, math.inf, math.nan])
 def test_a_wave_refuses_inputs_of_another_binade(other, watch):
     calls, x = watch(hankel, "estimate_far"), np.array([100.0, other, 101.0])
@@ -138,6 +147,36 @@ def test_a_row_of_powers(base, watch):
     columns = [np.full(y.size, base), y]
     assert_encloses(*estimating.estimate(find_reference("pow")[0].result, columns), oracle.exact("pow", *columns), y)
     assert calls() == 1
+
+
+@pytest.mark.parametrize("base", [-3.0, -0.5, 1e-30])
+def test_a_row_in_which_few_powers_are_ordinary(base):
+    y = np.arange(128, 384) / 32 * (1 if base < 0 else 0.74)
+    columns = [np.full(y.size, float(np.float32(base))), y := FP32.round(y)]
+    values, bounds = estimating.estimate(find_reference("pow")[0].result, columns)
+    assert_encloses(values, bounds, oracle.exact("pow", *columns), y)
+    assert 0 < np.count_nonzero((2.0**-300 < np.abs(values)) & (np.abs(values) < 2.0**300)) < y.size / 16
+
+
+def test_logarithms_in_two_parts():
+    sizes = [*FP32.round(2.0 ** np.random.default_rng(0).uniform(-149, 127, 200)), *np.abs(BASES), 0.7071, 1.4143]
+    with gmpy2.context(precision=200):
+        for size in map(float, sizes):
+            high, low = power_rows.logarithm(size)
+            assert abs(gmpy2.log2(size) - high - low) <= abs(high) * 2.0**-103
+            assert (low == 0) == (math.frexp(size)[0] == 0.5)
+
+
+@pytest.mark.parametrize("name", ["log", "tan", "j1", "lgamma", "cbrt", "exp"])
+def test_a_few_inputs_go_straight_to_the_arbiter(name, watch):
+    result, x = find_reference(name)[0].result, FP32.round([0.3, 2.7, 27.0, 1.0, 0.0, 1e30, math.inf])
+    together, calls = estimating.settle_all(result, [x], FP32), watch(estimating, "by_splitting")
+    for place in range(x.size):
+        values, bounds = estimating.settle_all(result, [x[place : place + 1]], FP32)
+        assert FP32.encode(values) == FP32.encode(together[0][place])
+        assert values[0] == pytest.approx(together[0][place], rel=2.0**-45, nan_ok=True)
+        assert bounds[0] == together[1][place]
+        assert not calls() or place > 2
 
 
 @pytest.mark.parametrize("base", BASES)

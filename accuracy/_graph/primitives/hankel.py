@@ -10,12 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from accuracy._formats.compiled import negated_by
 from accuracy._graph.primitive import LIBRARY_ERROR, Estimate
 from accuracy._graph.primitives.bessel import hankel_terms
-from accuracy._graph.primitives.half_turn_loops import is_odd, near_zero_sinpi
-from accuracy._graph.primitives.reduction import quarter_turns
+from accuracy._graph.primitives.half_turn_loops import near_zero_sinpi
+from accuracy._graph.primitives.reduction import LOWEST_BITS, quarter_turns
 from accuracy._support.arrays import Array
-from accuracy._support.jit import borrowing, double_bits, fma, use_widest_vectors
+from accuracy._support.jit import borrowing, double_bits, fma, inlined, use_widest_vectors
 
 Series = tuple[tuple[float, ...], tuple[float, ...]]
 
@@ -23,6 +24,7 @@ _LEAST_EXPONENT = 6
 _TERMS = 6  # From 2^6 up, the next term of either series is below 2^-53 of its first.
 _ERROR = 2 * LIBRARY_ERROR
 _REDUCTION_ERROR = 2.0**-76  # The last part of the table is rounded, which moves the phase by up to 2^-84.
+_NEAR = 2.0**-12  # Within this share of a number, the next term of the binomial series is below 2^-61.
 NAMES = ("j0", "j1", "y0", "y1", "spherical_j0")
 
 
@@ -82,6 +84,18 @@ def fill(x: Array, wave: FarWave, values: Array, bounds: Array) -> bool:
     return _fill(x, wave.turns, wave.delay, None, values, bounds)
 
 
+@inlined
+def _fill_inverse_roots(x: Array, roots: Array) -> None:
+    """Of the magnitudes. Near the first, the binomial series is quicker than a root and a division."""
+    first, inverse, root, far = x[0], 1 / x[0], 1 / np.sqrt(abs(x[0])), 0
+    for i in range(x.size):
+        share = (x[i] - first) * inverse
+        far += not abs(share) <= _NEAR
+        roots[i] = fma(fma(fma(fma(35 / 128, share, -5 / 16), share, 3 / 8), share, -1 / 2) * share, root, root)
+    for i in range(x.size if far else 0):
+        roots[i] = 1 / np.sqrt(abs(x[i]))
+
+
 @borrowing
 def _fill(
     x: Array,
@@ -91,22 +105,31 @@ def _fill(
     values: Array,
     bounds: Array,
 ) -> bool:
+    """It has several loops, as one long chain of operations keeps the processor waiting."""
     use_widest_vectors()
     high, middle, low = turns
+    if series is None:
+        for i in range(x.size):
+            values[i], bounds[i] = 0.0, 1 / abs(x[i])
+    else:
+        _fill_inverse_roots(x, bounds)
+        for i in range(x.size):
+            inverse, size, angle = bounds[i] * bounds[i], series[0][0], series[1][0]
+            for k in range(1, _TERMS):
+                size, angle = fma(size, inverse * inverse, series[0][k]), fma(angle, inverse * inverse, series[1][k])
+            values[i], bounds[i] = angle * inverse, size * bounds[i]
     leader, differences = double_bits(x[0]), 0
     for i in range(x.size):
         differences |= double_bits(x[i]) ^ leader
         magnitude = abs(x[i])
-        inverse = 1 / magnitude
-        height, angle = inverse, 0.0
-        if series is not None:
-            size, angle = series[0][0], series[1][0]
-            for k in range(1, _TERMS):
-                size, angle = fma(size, inverse * inverse, series[0][k]), fma(angle, inverse * inverse, series[1][k])
-            height, angle = size * np.sqrt(inverse), angle * inverse
         first, second = magnitude * high - delay, magnitude * middle
         whole = np.rint(first + second)
-        value = height * near_zero_sinpi(((first - whole) + second) + fma(magnitude, low, angle))
-        values[i] = -value if is_odd(whole) else value
-        bounds[i] = fma(abs(value), _ERROR, height * fma(abs(angle), math.pi * _ERROR, _REDUCTION_ERROR))
+        phase = ((first - whole) + second) + fma(magnitude, low, values[i])
+        values[i] = negated_by(phase, double_bits(whole + LOWEST_BITS) << 63)
+    # The angle is less than its leading term, and no x is below half the first.
+    angle = 0.0 if series is None else 2 * abs(series[1][-1] / x[0])
+    share = fma(angle, math.pi * _ERROR, _REDUCTION_ERROR)
+    for i in range(x.size):
+        values[i] = value = bounds[i] * near_zero_sinpi(values[i])
+        bounds[i] = fma(abs(value), _ERROR, bounds[i] * share)
     return differences >> 52 == 0

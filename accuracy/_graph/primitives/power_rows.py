@@ -14,18 +14,27 @@ from accuracy._support.multiprecision import arb_precision
 
 _TERMS = 14  # Up to half a binade, the next term of Taylor's series is below 2^-57.
 _EXP2 = tuple(math.log(2) ** k / math.factorial(k) for k in reversed(range(_TERMS)))
+_SPARSE = 16  # One power by itself costs as much as so many in a row.
 _BIASED = 2.0**52 + 1023  # Adding this to a whole number leaves its exponent field in the lowest bits.
 _FARTHEST = 700.0  # So many binades from 1, not even y/x brings a power back among the ordinary numbers.
 
 
-@lru_cache(maxsize=1)
 def logarithm(size: float) -> tuple[float, float]:
     """To base 2, in two parts. The second is 0 only for a power of two."""
-    from flint import arb
-
     significand, exponent = math.frexp(size)
     if significand == 0.5:
         return exponent - 1.0, 0.0
+    if significand < math.sqrt(0.5):  # Then the two terms cannot cancel.
+        significand, exponent = 2 * significand, exponent - 1
+    high, low = _logarithm_near_one(significand)
+    total = exponent + high
+    return total, (high - (total - exponent)) + low
+
+
+@lru_cache(maxsize=1 << 12)
+def _logarithm_near_one(size: float) -> tuple[float, float]:
+    from flint import arb
+
     with arb_precision(128):
         exact = arb(size).log() / arb.const_log2()
         return float(exact), float(exact - float(exact))
@@ -50,21 +59,35 @@ def _sign_of_power(x: float, y: float) -> float:
     return of_negative if (x < 0) | (y != y) else 1.0
 
 
+@inlined
+def _times_power(y: float, parts: tuple[float, float], value: float, share: float) -> tuple[float, float]:
+    """A value and its bound. `share` is the relative bound, or 0 for a value that is final."""
+    power, is_exact = _exp2_of_product(y, parts[0], parts[1])
+    return value * power if share else value, 0.0 if is_exact else share * power
+
+
 @borrowing
 def fill_powers(
     x: float, y: Array, parts: tuple[float, float], ordinary: float, near_one: float, values: Array, bounds: Array
 ) -> None:
-    """`parts` are those of the logarithm."""
+    """`parts` are those of the logarithm. Most powers are NaN or far out of range, and need no polynomial."""
     use_widest_vectors()
-    high, low = parts
+    high, count = parts[0], 0
     for i in range(y.size):
-        size = y[i] * high
-        power, is_exact = _exp2_of_product(y[i], high, low)
+        size, sign = y[i] * high, _sign_of_power(x, y[i])
         beside_one = JUST_ABOVE if size > 0 else JUST_BELOW if size < 0 else 1.0
         beyond = (HUGE if size > 0 else TINY) if abs(size) < np.inf else np.inf if size > 0 else 0.0
-        value = beside_one if abs(size) < near_one else power if abs(size) < ordinary else beyond
-        values[i] = value * _sign_of_power(x, y[i])
-        bounds[i] = power * LIBRARY_ERROR if (near_one <= abs(size)) & (abs(size) < ordinary) & (not is_exact) else 0.0
+        is_ordinary = (near_one <= abs(size)) & (abs(size) < ordinary) & (sign == sign)
+        values[i] = sign * (1.0 if is_ordinary else beside_one if abs(size) < near_one else beyond)
+        bounds[i] = LIBRARY_ERROR if is_ordinary else 0.0
+        count += is_ordinary
+    if count * _SPARSE > y.size:
+        for i in range(y.size):
+            values[i], bounds[i] = _times_power(y[i], parts, values[i], bounds[i])
+    elif count:  # A negative base has powers only for whole exponents.
+        for i in range(y.size):
+            if bounds[i]:
+                values[i], bounds[i] = _times_power(y[i], parts, values[i], bounds[i])
 
 
 def powers(x: float, y: Array, ordinary: float, near_one: float) -> Estimate:

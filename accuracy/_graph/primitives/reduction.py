@@ -15,7 +15,7 @@ _ABOVE, _BELOW = (1.0, -990.0, 135135.0, -4729725.0, 34459425.0), (45.0, -13860.
 """Lambert's continued fraction for tan(x)/x, cut after 17, in x^2. Up to pi/4 it is off by less than 2^-59."""
 _SINE = tuple((-1) ** k / math.factorial(2 * k + 1) for k in range(10, 0, -1))
 """Up to pi/2, the next term is below 2^-59."""
-_LOWEST_BITS = 1.5 * 2.0**52
+LOWEST_BITS = 1.5 * 2.0**52
 """Adding this leaves a whole number in the lowest bits."""
 WAVES = ("sin", "cos", "tan")
 _COS, _TAN = WAVES.index("cos"), WAVES.index("tan")
@@ -65,7 +65,7 @@ def _reduced(magnitude: float, scale: float, turn: tuple[float, float, float], s
     first, second = significand * turn[0], significand * turn[1]
     count = np.rint((first + second - offset) * (1 / step))
     angle = (((first - fma(count, step, offset)) + second) + significand * turn[2]) * (math.pi / 2)
-    return magnitude if (magnitude < 0.5) & (offset == 0) else angle, double_bits(count + _LOWEST_BITS)
+    return magnitude if (magnitude < 0.5) & (offset == 0) else angle, double_bits(count + LOWEST_BITS)
 
 
 @compiled
