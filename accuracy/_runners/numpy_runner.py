@@ -13,6 +13,8 @@ from accuracy._runners.runner import WHOLE, Kernel, Outputs
 from accuracy._support.arrays import Array
 from accuracy._support.errors import InputError, KernelError
 
+_UFUNC_FACTOR = 4
+
 
 class NumpyRunner(FunctionRunner):
     name = "numpy"
@@ -23,6 +25,8 @@ class NumpyRunner(FunctionRunner):
         if kernel.names_device:
             raise InputError(f"the numpy runner has no device {kernel.device}. Use --runner torch or --runner jax.")
         super().__init__(kernel, function)
+        if isinstance(function, np.ufunc):  # It is quick and makes no temporary arrays, so Python's share is large.
+            self.call_size *= _UFUNC_FACTOR
 
     def run(self, operands: Sequence[Array], view: slice = WHOLE) -> Outputs:
         return self.run_on_spare([column.copy() for column in operands], view)

@@ -33,6 +33,8 @@ from accuracy._support.jit import (
 
 _STRIDE = 32
 """A search skips so many values at a time, which a few vector instructions can test."""
+_SEARCHED = 128
+"""The same for the errors that are among the worst, of which a tile seldom has two."""
 _OUTCOME_COUNT, _RULE_COUNT = len(OUTCOMES), len(RULES)
 _ROUNDER, _LOW_WORD = 2.0**52, 0xFFFFFFFF
 """Float64 has a spacing of 1 from 2^52 on. Adding that rounds a small number to an integer in the lowest bits."""
@@ -113,17 +115,19 @@ def _offer_all(worst: Array, worst_at: Array, start: int, errors: Array) -> None
     least = np.inf if errors.size >= worst.size else 0.0
     for error in errors[-worst.size :]:
         least = min(least, abs(error) if error == error else 0.0)
-    for begin in range(0, errors.size, _STRIDE):
-        part, wanted = errors[begin : begin + _STRIDE], max(least, abs(worst[-1]))
+    for begin in range(0, errors.size, _SEARCHED):
+        part, wanted = errors[begin : begin + _SEARCHED], max(least, abs(worst[-1]))
         if wanted == abs(worst[-1]) and 0 <= worst_at[-1] < start + begin:  # An equal error loses to the earlier one.
             wanted = double_from_bits(double_bits(wanted) + 1)
-        reached = part.size < _STRIDE
-        if not reached:
-            for i in range(_STRIDE):
-                reached |= abs(part[i]) >= wanted
-        for i in range(part.size if reached else 0):
+        reached = 0
+        for i in range(part.size):
+            reached += abs(part[i]) >= wanted
+        for i in range(part.size):
+            if not reached:
+                break
             if abs(part[i]) >= wanted:
                 offer(worst, worst_at, part[i], start + begin + i)
+                reached -= 1
 
 
 @inlined
@@ -132,6 +136,13 @@ def note_range(row: Any, low: float, low_at: int, high: float, high_at: int) -> 
         row.low, row.low_at = low, low_at
     if high > row.high or (high == row.high and high_at < row.high_at):
         row.high, row.high_at = high, high_at
+
+
+@inlined
+def note_sums(row: Any, total: float, signed: float, outward: float) -> None:
+    row.ulp_sum += total
+    row.signed_sum += signed
+    row.outward_sum += outward
 
 
 @borrowing
@@ -173,11 +184,9 @@ def note_errors(
     use_widest_vectors()
     low, high, total = figures[0] + 0.0, figures[1] + 0.0, figures[2]
     peak = max(-low, high)
-    if low < row.low or high > row.high or start < max(row.low_at, row.high_at):
+    if (low, start) < (row.low, row.low_at) or (-high, start) < (-row.high, row.high_at):
         note_range(row, low, start + _first_equal(errors, low), high, start + _first_equal(errors, high))
-    row.ulp_sum += total
-    row.signed_sum += figures[3]
-    row.outward_sum += figures[4]
+    note_sums(row, total, figures[3], figures[4])
     row.histogram[0] += counts[0] - counts[1]
     row.histogram[1] += counts[1] - counts[2]
     scored = counts[2]

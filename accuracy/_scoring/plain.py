@@ -16,7 +16,8 @@ from accuracy._scoring.counting import count_errors, count_steps, leave, whole_n
 from accuracy._scoring.exact import count_if_exact
 from accuracy._scoring.limits import count_broken, leave_doubtful
 from accuracy._scoring.observer import Ceiling
-from accuracy._scoring.ordinary import Desk, Group, count_if_ordinary, count_if_special, new_desk
+from accuracy._scoring.ordinary import Desk, Group, count_if_ordinary, count_if_quiet, count_if_special, new_desk
+from accuracy._scoring.quiet import is_worth_a_try
 from accuracy._scoring.tables import CORRECT, HALF_ULP, HISTOGRAM_EDGES, RESOLUTION, TOLERANCE
 from accuracy._support.arrays import Array
 from accuracy._support.jit import borrowing, compiled, double_bits, greater, inlined, plus, shared, use_widest_vectors
@@ -133,7 +134,7 @@ def _leave_for_properties(group: Group, ceiling: Ceiling, desk: Desk) -> int:
     """
     use_widest_vectors()
     size, left = group.outputs.size, 0
-    results, errors, _, steps, is_suspect = desk
+    results, errors, steps, is_suspect = desk.results, desk.errors, desk.steps, desk.is_suspect
     is_suspect[0] = is_suspect[size] = True  # The neighbours of the two ends are not known here.
     for i in range(size - 1):
         is_suspect[i + 1] = _may_move_against(results, group.values, group.bounds, i + 1)
@@ -174,6 +175,10 @@ def score_group(
     if rounder is None and count_if_special(row, group, results, encoding):
         return count
     may_be_whole = rounder is None and not ceiling.checks_properties and not ceiling.limits.size
+    is_tried = may_be_whole and is_worth_a_try(row, worst_at, ceiling, desk.misses)
+    if is_tried and count_if_quiet(row, worst, start, group, encoding, ceiling, desk):
+        desk.misses[0] = 0
+        return count
     if may_be_whole and count_if_ordinary(row, worst, worst_at, start, group, encoding, ceiling, desk):
         _note_largest(row, results, group.values, errors, least)
         return count

@@ -4,6 +4,7 @@ In a row only the second operand changes. It is `plain`, with each group's estim
 leaves the cache.
 """
 
+import math
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -25,7 +26,7 @@ from accuracy._scoring.counting import row_of
 from accuracy._scoring.observer import Ceiling
 from accuracy._scoring.ordinary import Desk, Group, new_desk
 from accuracy._scoring.plain import room_for_left, score_group
-from accuracy._scoring.tables import MISROUNDED
+from accuracy._scoring.tables import HALF_ULP, MISROUNDED
 from accuracy._support.arrays import Array
 from accuracy._support.jit import borrowing, compiled, use_widest_vectors
 
@@ -88,8 +89,8 @@ class Rows:
         """What `score_row` takes from this position on. A power of a special base is left to the reference."""
         row, place = divmod(start, self.y.size)
         (x, byte, is_subnormal), logarithm = self.firsts[row - self.first_row], (0.0, 0.0)
-        if self.operation == _POW:
-            if not 0 < abs(x) < np.inf or abs(x) == 1:
+        if self.operation == _POW and not math.isnan(x):
+            if abs(x) in (0, 1, math.inf):
                 return None
             logarithm = power_rows.logarithm(abs(x))
         seconds = self.y[place:], self.is_flushable[int(is_subnormal), place:], self.leading_bytes[place:]
@@ -110,6 +111,9 @@ def _fill(operation: int, x: float, y: Array, values: Array) -> None:
     elif operation == _DIV:
         for i in range(y.size):
             values[i] = x / y[i]
+    elif operation == _POW:  # The base is NaN.
+        for i in range(y.size):
+            values[i] = x if y[i] else 1.0
     else:
         is_largest, keeps_nan = operation <= _MAXIMUM, operation in (_MAXIMUM, _MINIMUM)
         for i in range(y.size):
@@ -145,13 +149,15 @@ def _score_groups(
     for begin in range(0, outputs.size, _GROUP):
         size = min(_GROUP, outputs.size - begin)
         part, values, bounds = slice(begin, begin + size), room[:size], room[_GROUP : _GROUP + size]
-        if terms.operation == _POW:
+        if terms.operation == _POW and terms.x == terms.x:
             fill_powers(terms.x, terms.y[part], terms.logarithm, ORDINARY_BINADES, NEAR_ONE, values, bounds)
         else:
             _fill(terms.operation, terms.x, terms.y[part], values)
         group, misrounded = Group(outputs[part], values, bounds, terms.is_flushable[part]), row.outcomes[MISROUNDED]
         count = score_group(row, worst, worst_at, start + begin, group, encoding, rounder, ceiling, desk, left, count)
-        if row.outcomes[MISROUNDED] > misrounded:  # Then the desk holds the steps of just those.
+        if row.outcomes[MISROUNDED] > misrounded:  # Then the desk holds the steps of just those, or their errors.
+            for i in range(size if desk.misses[0] == 0 else 0):
+                desk.steps[i] = abs(desk.singles[i]) > HALF_ULP
             _add_to_cells(desk.steps, terms.leading_bytes[part], terms.cells)
     return count
 

@@ -5,15 +5,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from accuracy._scoring.lines import TILE
+from accuracy._scoring.quiet import SINGLE_ROUNDING
 from accuracy._scoring.tables import HALF_ULP, HISTOGRAM_EDGES
 from accuracy._support.arrays import Array
 from accuracy._support.jit import borrowing, fma, greater, inlined, lesser, plus, shared, use_widest_vectors
 
 _POSITIONS = np.arange(TILE) * (2 / TILE) - 1
 """The polynomial's variable u runs from -1 to 1 across a tile."""
+_SINGLE_POSITIONS = _POSITIONS.astype(np.float32)
 _QUARTER = HISTOGRAM_EDGES[0]
-_SINGLE_ROUNDING = 2.0**-24
-"""Rounding to float32 changes a number by at most this share."""
 _ABSORBED = 2.0**-55
 """Adding less than this share to a float64 leaves it as it is."""
 
@@ -22,23 +22,43 @@ Terms = tuple[float, float, float, float, float]
 
 
 class Room(NamedTuple):
-    """Arrays with an entry for each input of a tile, which all tiles of a call share."""
+    """Arrays for the work on a tile, which all tiles of a call share."""
 
     errors: Array
     sizes: Array
-    """The magnitudes of the errors, in float32."""
+    """The errors or their magnitudes, in float32."""
     steps: Array
+    misses: Array
+    """Its one entry counts the tiles since the last quiet one."""
 
 
 @shared
 def new_room() -> Room:
-    return Room(np.empty(TILE), np.empty(TILE, np.float32), np.empty(TILE, np.int64))
+    return Room(np.empty(TILE), np.empty(TILE, np.float32), np.empty(TILE, np.int64), np.zeros(1, np.int64))
 
 
 @inlined
 def result_at(terms: Terms, place: int) -> Any:
     u = _POSITIONS[place]
     return fma(fma(fma(fma(terms[4], u, terms[3]), u, terms[2]), u, terms[1]), u, terms[0])
+
+
+@borrowing
+def fill_single_errors(outputs: Array, base: int, terms: Terms, errors: Array) -> float:
+    """In float32. Returns a size: each error is off by at most one rounding of it, and two of the error itself.
+
+    An output's bits less `base` are its magnitude in ULP. The terms are in ULP too.
+    """
+    use_widest_vectors()
+    sign, whole = np.float32(1 if terms[0] > 0 else -1), np.rint(terms[0])
+    # Once the whole ULP and the slope are taken away, in one rounding, little is left for float32 to lose.
+    origin, slope = np.int32(base + np.int64(abs(whole))), np.float32(terms[1])
+    c0, c1 = np.float32(terms[0] - whole), np.float32(terms[1] - slope)
+    c2, c3, c4 = np.float32(terms[2]), np.float32(terms[3]), np.float32(terms[4])
+    for i in range(TILE):
+        u, y = _SINGLE_POSITIONS[i], sign * np.float32(np.int32(np.int32(outputs[i]) - origin))
+        errors[i] = fma(-slope, u, y) - fma(fma(fma(fma(c4, u, c3), u, c2), u, c1), u, c0)
+    return float(4 * abs(c0) + 7 * (abs(c1) + abs(c2) + abs(c3) + abs(c4)))
 
 
 @borrowing
@@ -89,7 +109,7 @@ def _count_in(sizes: Array, kind: Any) -> tuple[int, int, float]:
 def counts_of(room: Room, peak: float, bound: float) -> tuple[int, int, float]:
     """As `_count_in`. Float32 is twice as quick, and nearly always leaves the last figure above the bound."""
     above_quarter, above_half, clearance = _count_in(room.sizes, np.float32)
-    clearance -= (peak + _QUARTER) * _SINGLE_ROUNDING
+    clearance -= (peak + _QUARTER) * SINGLE_ROUNDING
     return (above_quarter, above_half, clearance) if clearance > bound else _count_in(room.errors, np.float64)
 
 

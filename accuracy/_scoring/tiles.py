@@ -32,8 +32,11 @@ _PATIENCE = 8
 
 
 @borrowing
-def _recentre(piece: Any, start: int, terms: Array) -> float:
+def _terms_for(piece: Any, start: int, output: Any, terms: Array) -> float:
     """Fills `terms` with the polynomial in u for the tile from `start`, and returns its error bound."""
+    if piece.is_constant:
+        terms[0] = _constant_of(piece, output)
+        return float(piece.bound)
     width = piece.stop - piece.start
     centre, radius = (2 * start + TILE - piece.start - piece.stop) / width, TILE / width
     for k in range(DEGREE + 1):
@@ -116,6 +119,47 @@ def _as_group(outputs: Array, terms: Array, bound: float, is_constant: bool, may
     return Group(outputs, values, bounds, is_flushable)
 
 
+@borrowing
+def _count_whole(
+    rows: Array,
+    borders: Array,
+    worst: Array,
+    worst_at: Array,
+    start: int,
+    outputs: Array,
+    piece: Any,
+    begin: int,
+    terms: Array,
+    rounder: Rounder | None,
+    ceiling: Ceiling,
+    room: Room,
+    is_counted: Array,
+) -> None:
+    """Tells for each tile of the piece, from pattern `begin` on, whether it could be counted as one.
+
+    The last comes first. Where the errors grow steadily, each tile in turn would otherwise set a record.
+    """
+    misses = 0
+    for turn in range(is_counted.size):
+        k = turn - 1 if turn else is_counted.size - 1
+        first, is_counted[k] = begin + k * TILE, False
+        if piece.is_constant or misses < _PATIENCE or misses % _PATIENCE == 0:
+            before, after = first - start - 1, first - start + TILE
+            row, tile = row_of(rows, borders, first), outputs[before + 1 : after]
+            bound = _terms_for(piece, first, tile[0], terms)
+            beside = (
+                np.int64(outputs[before]) if before >= 0 else -1,
+                np.int64(outputs[after]) if after < outputs.size else -1,
+            )
+            if piece.is_constant:
+                is_counted[k] = _constant_tile(row, worst, worst_at, first, tile, terms[0], rounder, ceiling, room)
+            else:
+                is_counted[k] = count_smooth_tile(
+                    row, worst, worst_at, first, tile, beside, terms, bound, rounder, ceiling, room
+                )
+        misses = 0 if is_counted[k] else misses + 1
+
+
 @compiled
 def score_tiles(
     rows: Array,
@@ -138,34 +182,19 @@ def score_tiles(
     if is_constant and _constant_call(rows, borders, worst, worst_at, start, outputs, pieces, rounder, ceiling):
         return room_for_left(0, 0)
     left, count, done = room_for_left(outputs.size, outputs.size // TILE + 1), 0, start
-    refusals = 0 if tries_groups else _MOST_REFUSALS
-    terms, room, desk, misses = np.empty(DEGREE + 1), new_room(), new_desk(TILE), 0
+    refusals, is_counted = 0 if tries_groups else _MOST_REFUSALS, np.empty(outputs.size // TILE, np.bool_)
+    terms, room, desk = np.empty(DEGREE + 1), new_room(), new_desk(TILE)
     for piece in pieces:
-        for first in range(
-            max(piece.start, start + -start % TILE), min(piece.stop, start + outputs.size) - TILE + 1, TILE
-        ):
-            is_tried = misses < _PATIENCE or misses % _PATIENCE == 0
-            if not is_tried and refusals >= _MOST_REFUSALS:
-                misses += 1
-                continue
-            row, tile = row_of(rows, borders, first), outputs[first - start : first - start + TILE]
-            if piece.is_constant:
-                bound, terms[0] = piece.bound, _constant_of(piece, tile[0])
-                scored = _constant_tile(row, worst, worst_at, first, tile, terms[0], rounder, ceiling, room)
-            else:
-                bound = _recentre(piece, first, terms)
-                before, after = first - start - 1, first - start + TILE
-                beside = (
-                    np.int64(outputs[before]) if before >= 0 else -1,
-                    np.int64(outputs[after]) if after < outputs.size else -1,
-                )
-                scored = is_tried and count_smooth_tile(
-                    row, worst, worst_at, first, tile, beside, terms, bound, rounder, ceiling, room
-                )
-            misses = 0 if scored else misses + 1
-            if scored or refusals < _MOST_REFUSALS:
+        begin, end = max(piece.start, start + -start % TILE), min(piece.stop, start + outputs.size)
+        tiles = is_counted[: max((end - begin) // TILE, 0)]
+        _count_whole(rows, borders, worst, worst_at, start, outputs, piece, begin, terms, rounder, ceiling, room, tiles)
+        for k in range(tiles.size):
+            first = begin + k * TILE
+            if tiles[k] or refusals < _MOST_REFUSALS:
                 count, done = leave(left, count, done, first), first + TILE
-            if not scored and refusals < _MOST_REFUSALS:
+            if not tiles[k] and refusals < _MOST_REFUSALS:
+                row, tile = row_of(rows, borders, first), outputs[first - start : first - start + TILE]
+                bound = _terms_for(piece, first, tile[0], terms)
                 group = _as_group(tile, terms, bound, piece.is_constant, ceiling.may_be_flushed)
                 count = score_group(row, worst, worst_at, first, group, _ENCODING, rounder, ceiling, desk, left, count)
                 is_refused = count > 0 and left[count - 1, 0] <= first and left[count - 1, 1] == done
