@@ -37,7 +37,8 @@ TIGHT = 2.0**-21
 """A bound of so many ULP, or so large a share of an error above 1, keeps the error good to TOLERANCE."""
 LOOSE = 2.0**-7
 """An estimate with a bound of more ULP than this is always settled, which keeps the mean error good to it."""
-_MOST_BESIDE_1_ULP = 64
+_HALF_BINADE = 1 << 51
+_MOST_BESIDE_AN_EDGE = 64
 """More such errors in one batch are a whole stretch, which would take the arbiter minutes."""
 
 
@@ -118,7 +119,7 @@ def _classify(
 
 @compiled
 def _doubtful(scores: Scores, encoding: Encoding, rounder: Rounder | None, peak: float, exact_cases: bool) -> Array:
-    """The inputs whose outcome is open, or whose error is vague where it matters: near 1 ULP or near the top."""
+    """The inputs whose outcome is open, or whose error is vague where it matters: near an edge or near the top."""
     use_widest_vectors()
     fraction_bits = encoding.fraction_bits
     values, bounds, errors, outcomes = scores.values, scores.bounds, scores.errors, scores.outcomes
@@ -128,8 +129,8 @@ def _doubtful(scores: Scores, encoding: Encoding, rounder: Rounder | None, peak:
     if not inexact:
         return np.empty(0, np.int64)
     lowest, overflow = power_of_two(fraction_bits), power_of_two(fraction_bits + 1)
-    vagueness = np.empty(values.size)
-    top, seen = double_bits(peak), False
+    vagueness, is_beside = np.empty(values.size), np.empty(values.size, np.bool_)
+    top, seen, beside = double_bits(peak), False, 0
     for i in range(values.size):
         scale = power_of_two(fraction_bits - binade_of(values[i], encoding))
         scaled, bound, error = abs(values[i]) * scale, bounds[i] * scale, abs(errors[i])
@@ -144,15 +145,21 @@ def _doubtful(scores: Scores, encoding: Encoding, rounder: Rounder | None, peak:
         is_open |= abs(error - (1 + TOLERANCE)) <= bound
         is_unsigned = (values[i] == 0) & (bounds[i] == TINY)
         in_range = (bound > 0) & (scaled - bound < overflow) & (not is_unsigned)
+        # The other edges of the histogram are powers of two, and the nearest is found by rounding the error's bits.
+        edge = double_from_bits((double_bits(error) + _HALF_BINADE) & -2 * _HALF_BINADE)
+        is_beside[i] = (
+            in_range & (abs(error - edge) <= bound) & (HISTOGRAM_EDGES[0] <= edge) & (edge <= HISTOGRAM_EDGES[-1])
+        )
         vagueness[i] = np.inf if is_open & in_range else bound if vague & in_range else 0.0
         seen |= (is_open | vague) & in_range
+        beside += is_beside[i]
         top = max(top, double_bits(error - bound if error > bound else 0.0))
-    if not seen:
+    if not (seen or beside):
         return np.empty(0, np.int64)
     chosen = np.empty(values.size, np.bool_)
     for i in range(values.size):
         near_top = (vagueness[i] > 0) & (abs(errors[i]) + vagueness[i] >= double_from_bits(top))
-        chosen[i] = near_top | (vagueness[i] == np.inf)
+        chosen[i] = near_top | (vagueness[i] == np.inf) | is_beside[i] & (beside <= _MOST_BESIDE_AN_EDGE)
     return np.flatnonzero(chosen)
 
 
@@ -187,7 +194,7 @@ def _settle_beside_1_ulp(
 ) -> None:
     """A settled value decides the rounding, but may leave it open whether an error counts as over 1 ULP."""
     near = np.flatnonzero(np.abs(np.abs(scores.errors) - (1 + TOLERANCE)) <= TIGHT)
-    for row in near.tolist() if near.size <= _MOST_BESIDE_1_ULP else ():
+    for row in near.tolist() if near.size <= _MOST_BESIDE_AN_EDGE else ():
         exact = reference.settle([float(column[row]) for column in columns], out_format)
         error = exact.error_of(float(out_format.decode(outputs[row])), out_format)
         if abs(error - scores.errors[row]) <= TIGHT:  # Otherwise it is measured from the end of the format.

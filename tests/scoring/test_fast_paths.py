@@ -70,6 +70,7 @@ def seen(monkeypatch):
 def both_ways(monkeypatch, seen):
     """Sweeps with the fast paths and without, and returns how many inputs they took. Small sweeps act as large ones."""
     monkeypatch.setattr(planning, "SMALL", 1 << 14)
+    monkeypatch.setattr("accuracy._runners.numpy_runner._UFUNC_FACTOR", 1)
 
     def sweep(*arguments, is_on_an_edge=False, **options):
         seen.clear()
@@ -413,6 +414,19 @@ def test_an_error_beside_the_edge_at_1_ulp_is_counted_on_its_side(kernel, x):
     assert run.over_1_ulp == (error > 1.000001)
 
 
+@pytest.mark.parametrize("neighbours", [0, 1, 2])
+def test_an_error_beside_a_quarter_is_counted_on_its_side_in_any_batch(neighbours):
+    """The float64 of tan(x) lies on either side of the edge, depending on how it is computed."""
+    x = np.float32(4.022948997086984e35)
+    with gmpy2.context(precision=200):
+        exact = gmpy2.tan(float(x))
+        y = np.float32(exact)
+        assert -1e-9 < float(abs(float(y) - exact)) / FP32.ulp(float(exact)) - 0.25 < 0
+    last = FP32.decode(FP32.encode(x) + neighbours)
+    run = accuracy.sweep(lambda xs: np.where(xs == x, y, np.float32(np.nan)), "fp32", ref="tan", range=(x, last))
+    assert [bucket["count"] for bucket in run.to_dict()["histogram"]][:2] == [1, 0]
+
+
 @pytest.mark.parametrize(
     ("kernel", "ref", "centre", "is_taken"),
     [
@@ -458,7 +472,7 @@ def test_a_far_tile_takes_only_outputs_that_are_finite_and_all_on_one_side(odd_o
     """The result is 1.5 and a little, so the outputs of -3 lie below it."""
     tallies = Tallies(span_of(FP32, None), (0, tiles.TILE), 20, Formats((FP32,), FP32))
     outputs = FP32.encode([-abs(odd_one) if is_taken else odd_one] + [-3.0] * (tiles.TILE - 1))
-    room = tile_errors.Room(np.empty(tiles.TILE), np.empty(tiles.TILE, np.float32), np.empty(tiles.TILE, np.int64))
+    room = tile_errors.new_room()
     tile = 0, outputs, (1.5 * 2**23 + 0.1, 0.0, 0.0, 0.0, 0.0), 0, 2.0**-27, Ceiling(np.inf, False), room
     assert count_far_tile(tallies.rows[0], tallies.worst, tallies.worst_at, *tile) == is_taken
     steps = FP32.rank(FP32.encode(1.5)) - FP32.rank(outputs).astype(np.int64)
@@ -490,7 +504,7 @@ def test_a_tile_has_one_error_only_if_float64_says_so(terms, stride, is_one):
 @pytest.mark.parametrize("edge", [0.25, 0.5, 1.5, 700.5])
 @pytest.mark.parametrize("distance", [-(2.0**-20), -(2.0**-28), 2.0**-28, 2.0**-24])
 def test_float32_does_not_decide_beside_an_edge(edge, distance):
-    room = tile_errors.Room(np.full(tiles.TILE, 0.1), np.empty(tiles.TILE, np.float32), np.empty(0, np.int64))
+    room = tile_errors.new_room()._replace(errors=np.full(tiles.TILE, 0.1))
     room.errors[77] = -(error := edge + distance)
     tile_errors.figures_of(room)
     above_quarter, above_half, clearance = tile_errors.counts_of(room, error, 2.0**-27)
