@@ -115,7 +115,7 @@ def report(
             log.info("%s", line)
     from accuracy._report.writing import write_report
 
-    write_report(folder, records, lines, with_studies=is_default, device=found)
+    write_report(folder, records, lines, with_studies=is_default, device=found, workers=workers)
     return list(map(Run, records))
 
 

@@ -1,6 +1,7 @@
 """The report folder."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import dataclasses
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,7 @@ from accuracy._report.views import function_of, side_by_side, view_of
 from accuracy._results.record import Record
 from accuracy._scoring.failures import DEFECT
 from accuracy._support.files import file_stem
+from accuracy._workers.errands import begun_aside
 
 _OVERVIEW_ROWS = 80
 
@@ -33,12 +35,34 @@ def write_report(
     history: Sequence[Line],
     with_studies: bool,
     device: Mapping[str, Any] | None = None,
+    workers: int | None = None,
 ) -> None:
     """`device` is what a survey of one has found."""
     records = sorted(
         runs, key=lambda record: (function_of(record), record.format.width, record.setup.format, record.name)
     )
-    views = {record: view_of(record) for record in records}
+    keys = {record.key for record in records}
+    lines = {key: each for key, each in by_sweep(history).items() if key in keys}
+    # The worker gets copies, since a run fills its own caches while it is used here.
+    with begun_aside(_images, [dataclasses.replace(record) for record in records], workers != 1) as all_images:
+        views = {record: view_of(record) for record in records}
+        files = _files(views, lines, with_studies, device)
+        images = {
+            f"{view['id']}{suffix}.png": image
+            for view, drawn in zip(views.values(), all_images(), strict=True)
+            for suffix, image in drawn.items()
+        }
+    write_folder(folder, "report", files, images | history_images(lines))
+
+
+def _files(
+    views: Mapping[Record, dict[str, Any]],
+    lines: Mapping[tuple[str, str], Sequence[Line]],
+    with_studies: bool,
+    device: Mapping[str, Any] | None,
+) -> dict[str, str | bytes]:
+    """Those that tell of all the runs together."""
+    records = list(views)
     lists = findings.ranked(records)
     ranked = lists[DEFECT]
     listed = {key: [(text, [views[each] for each in members]) for text, members in lists[key]] for key in lists}
@@ -56,25 +80,21 @@ def write_report(
     }
     files: dict[str, str | bytes] = {f"{name}.csv": csv_text(records, table) for name, table in TABLES.items()}
     files["report.md"] = render("report.md", **shared)
-    keys = {record.key for record in records}
-    lines = {key: each for key, each in by_sweep(history).items() if key in keys}
     files["index.html"] = page(views, lines, shared)
-    images = {f"{view['id']}{suffix}.png": image for record, view in views.items() for suffix, image in _images(record)}
     gravest = list(dict.fromkeys([record for _, members in ranked for record in members] + records))
     overview = [record for record in records if record in gravest[:_OVERVIEW_ROWS]]
-    files |= {"overview.png": plots.overview_png(overview), "errors.png": plots.gallery_png(_varied(gravest))}
-    write_folder(folder, "report", files, images | history_images(lines))
+    return files | {"overview.png": plots.overview_png(overview), "errors.png": plots.gallery_png(_varied(gravest))}
 
 
-def _images(record: Record) -> Iterator[tuple[str, bytes]]:
-    """Each with the end of its file's name."""
-    yield "", plots.errors_png(record)
+def _images(record: Record) -> dict[str, bytes]:
+    """By the end of each file's name."""
+    images = {"": plots.errors_png(record)}
     if shows_derivative(record):
-        yield "-derivative", plots.derivative_png(record)
-    for chart in curves_of(record):
-        yield f"-{chart.name}", plots.curves_png(record, chart)
+        images["-derivative"] = plots.derivative_png(record)
+    images |= {f"-{chart.name}": plots.curves_png(record, chart) for chart in curves_of(record)}
     if heat := heat_of(record):
-        yield "-heat", plots.heat_png(record, heat)
+        images["-heat"] = plots.heat_png(record, heat)
+    return images
 
 
 def _varied(gravest: Sequence[Record]) -> list[Record]:

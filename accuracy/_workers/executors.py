@@ -107,7 +107,7 @@ class WorkerExecutor(Executor):
 
     def _open(self) -> None:
         idle = self.idle_workers.take(self.origin) if self.shares_workers else None
-        self.worker = idle or Worker(self.job, self.may_fork)
+        self.worker = idle or Worker(self.job.kernel, self.may_fork)
         try:
             if self.is_closed:
                 raise KernelError("the sweep was stopped")

@@ -27,6 +27,14 @@ class Opening(Message[Setup]):
     warms_up: bool = False
 
 
+@dataclass(frozen=True)
+class Errand(Message[R]):
+    """Asks a worker to call a function of ours, which needs no job."""
+
+    function: Callable[[Any], R]
+    argument: object
+
+
 class NeedsNewProcess(Exception):
     """A fork's answer to an opening. The user's code sets up Numba, which the template has loaded already."""
 

@@ -13,7 +13,7 @@ from accuracy._runners import devices
 from accuracy._support.errors import InputError, KernelError, describe
 from accuracy._support.loading import forget_user_modules
 from accuracy._workers.job import Job
-from accuracy._workers.messages import Answer, Call, NeedsNewProcess, Opening
+from accuracy._workers.messages import Answer, Call, Errand, NeedsNewProcess, Opening
 from accuracy._workers.open_job import OpenJob
 from accuracy._workers.reuse import Settings
 from accuracy._workers.watch import LOAD_SECONDS, Phase, Watch
@@ -23,7 +23,7 @@ def serve(connection: Connection, is_fork: bool) -> None:
     watch, settings = Watch(Path(os.environ["TMPDIR"], "watch")), Settings()
     job: OpenJob | None = None
     while True:
-        message: Opening | Call[object] = connection.recv()
+        message: Opening | Errand[object] | Call[object] = connection.recv()
         outcome: object = None
         try:
             if isinstance(message, Opening):
@@ -31,6 +31,8 @@ def serve(connection: Connection, is_fork: bool) -> None:
                     job = _open(message, watch)
                 settings.note_loaded()
                 outcome = job.setup
+            elif isinstance(message, Errand):
+                outcome = message.function(message.argument)
             else:
                 assert job is not None
                 outcome = message.on(job)

@@ -7,9 +7,9 @@ import socket
 from multiprocessing.connection import Connection
 
 from accuracy._runners import devices
+from accuracy._runners.runner import Kernel
 from accuracy._support.cache import cache_folder
 from accuracy._support.scratch import scratch_folder
-from accuracy._workers.job import Job
 from accuracy._workers.launching import WORKER_DEFAULTS, launch
 from accuracy._workers.messages import Answer, Message, R
 from accuracy._workers.template import current_template
@@ -19,7 +19,8 @@ _POLL_SECONDS = 0.05
 
 
 class Worker:
-    def __init__(self, job: Job, may_fork: bool) -> None:
+    def __init__(self, kernel: Kernel | None, may_fork: bool) -> None:
+        """One without a kernel runs only errands."""
         with contextlib.ExitStack() as held:
             scratch, cache = held.enter_context(scratch_folder()), cache_folder()
             self.watch = Watch(scratch / "watch")
@@ -31,8 +32,12 @@ class Worker:
             reading, writing = os.pipe()
             held.callback(os.close, writing)
             with theirs, open(reading, "rb") as lifeline:
-                start = theirs, lifeline.fileno(), devices.process_environment(job.kernel, environment)
-                template = current_template() if may_fork and not devices.is_on_device(job.kernel) else None
+                start = (
+                    theirs,
+                    lifeline.fileno(),
+                    devices.process_environment(kernel, environment) if kernel else environment,
+                )
+                template = current_template() if may_fork and not (kernel and devices.is_on_device(kernel)) else None
                 self.process = (template and template.fork(*start)) or launch("worker", *start)
             self.held = held.pop_all()
 

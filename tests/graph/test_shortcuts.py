@@ -155,7 +155,7 @@ def test_a_row_in_which_few_powers_are_ordinary(base):
     columns = [np.full(y.size, float(np.float32(base))), y := FP32.round(y)]
     values, bounds = estimating.estimate(find_reference("pow")[0].result, columns)
     assert_encloses(values, bounds, oracle.exact("pow", *columns), y)
-    assert 0 < np.count_nonzero((2.0**-300 < np.abs(values)) & (np.abs(values) < 2.0**300)) < y.size / 16
+    assert 0 < np.count_nonzero((np.abs(values) > 2.0**-300) & (np.abs(values) < 2.0**300)) < y.size / 16
 
 
 def test_logarithms_in_two_parts():

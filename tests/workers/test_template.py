@@ -11,7 +11,9 @@ import pytest
 from helpers import nonzero, start, wait_until, write
 
 import accuracy
+from accuracy._report import writing
 from accuracy._workers import template
+from accuracy._workers.errands import begun_aside
 from accuracy._workers.launching import usable_cores
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux has a template")
@@ -120,6 +122,34 @@ def test_a_file_can_set_up_numba(cli, running):
         """,
     )
     assert nonzero(cli(f"sweep tuned.py:root {SMALL}").json["outcomes"]) == {"correct": 256}
+
+
+def test_a_report_is_the_same_when_a_fork_draws_some_plots(cli, running, monkeypatch):
+    for top in range(2, 10):
+        accuracy.sweep("numpy:log", "e5m2", range=(1, 2**top), output=f"{top}.run")
+    drawn, draw = [], writing.plots.errors_png
+    monkeypatch.setattr(writing.plots, "errors_png", lambda record: drawn.append(record) or draw(record))
+    running()
+    sources = " ".join(f"{top}.run" for top in range(2, 10))
+    cli(f"report {sources} -o alone --workers 1")
+    assert len(drawn) == 8
+    cli(f"report {sources} -o shared")
+    assert len(drawn) < 16
+    alone, shared = (
+        {file.name: file.read_bytes() for file in Path(name).rglob("*.png")} for name in ("alone", "shared")
+    )
+    assert alone == shared and len(alone) == 10
+
+
+def test_errands_survive_their_worker(running):
+    pid = running()
+    with begun_aside(abs, range(-20, 0), True) as finish:
+        for child in psutil.Process(pid).children():
+            child.kill()
+        assert finish() == list(range(20, 0, -1))
+    with pytest.raises(TypeError), begun_aside(abs, ["text", *range(9)], True) as finish:
+        finish()
+    assert not psutil.Process(pid).children()
 
 
 @pytest.mark.skipif(usable_cores() == 1, reason="one core has no template")
