@@ -56,7 +56,7 @@ def write_report(
 
 
 def _files(
-    views: Mapping[Record, dict[str, Any]],
+    views: dict[Record, dict[str, Any]],
     lines: Mapping[tuple[str, str], Sequence[Line]],
     with_studies: bool,
     device: Mapping[str, Any] | None,

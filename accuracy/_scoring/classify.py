@@ -230,9 +230,10 @@ def score(
         only_if_exact = ~np.isin(doubtful, needed) if exact_cases else None
         values, bounds = reference.settle_all([column[doubtful] for column in columns], out_format, only_if_exact)
         settled = _classify(outputs[doubtful], values, bounds, encoding, rounder, reference.has_signed_zeros)
-        is_open = (bounds > 0) & (out_format.encode(values - bounds) != out_format.encode(values + bounds))
-        settled.withdraw(is_open & ~is_unsigned_zero(values, bounds), UNDECIDED)
-        settled.withdraw(np.isinf(bounds), UNDECIDED)
+        if bounds.any():
+            is_open = (bounds > 0) & (out_format.encode(values - bounds) != out_format.encode(values + bounds))
+            settled.withdraw(is_open & ~is_unsigned_zero(values, bounds), UNDECIDED)
+            settled.withdraw(np.isinf(bounds), UNDECIDED)
         _settle_beside_1_ulp(
             reference, [column[doubtful] for column in columns], outputs[doubtful], settled, out_format
         )

@@ -46,6 +46,9 @@ class FastPaths:
         # A tile is counted into one bin, so no bin may be narrower than a tile.
         if self.is_consecutive and tallies.shift >= taylor.TILE_BITS and isinstance(self.reference, Formula):
             self._prepare_tiles(block, self.reference)
+        self.has_only_polynomials = bool(self.pieces.size) and not (
+            self.is_subnormal or self.pieces["is_constant"].any()
+        )
         self.is_lenient = self.reference.is_lenient
         if self.pieces.size and isinstance(self.reference, Gradient):
             self.is_lenient = not taylor.is_smooth_over(self.reference.function, self.pieces)
@@ -72,20 +75,27 @@ class FastPaths:
             self.pieces = taylor.pieces(formula, start, stop)
             block.judge.reference = self.reference = formula.with_pieces(self.pieces)
 
-    def score(self, call: Call) -> Array:
-        """Returns the stretches of positions that are left. All that goes beyond the ceiling is in them."""
-        tallies, out_format, ceiling = self.tallies, self.formats.out, self.ceiling
+    def score(self, call: Call, left: Array | None) -> Array:
+        """Returns the stretches of positions that are left. All that goes beyond the ceiling is in them.
+
+        `left` is what `by_tiles` has returned, if it has seen the call.
+        """
+        ceiling = self.ceiling
         if not self.is_consecutive or (self.is_subnormal and self.judge.may_be_flushed(call.start, call.outputs)):
             ceiling = ceiling._replace(may_be_flushed=True)
-        counted = (tallies.rows, tallies.borders, tallies.worst, tallies.worst_at, call.start, call.outputs)
+        if left is None:
+            left = self.by_tiles(call.start, call.outputs, call.is_constant, ceiling)
+        return self._plainly(call, left, ceiling) if len(left) and self.is_plain_worthwhile else left
+
+    def by_tiles(self, start: int, outputs: Array, is_constant: bool, ceiling: Ceiling) -> Array:
+        tallies, out_format = self.tallies, self.formats.out
+        counted = (tallies.rows, tallies.borders, tallies.worst, tallies.worst_at, start, outputs)
         if self.region is not None:
             form = self.region.constant, self.region.slope
-            left = score_line(*counted, form, out_format.encoding, rounder_of(out_format), ceiling)
-        elif self.pieces.size:
-            left = score_tiles(*counted, call.is_constant, self.pieces, self.spot is None, self.rounder, ceiling)
-        else:
-            left = np.array([[call.start, call.start + call.outputs.size]])
-        return self._plainly(call, left, ceiling) if len(left) and self.is_plain_worthwhile else left
+            return score_line(*counted, form, out_format.encoding, rounder_of(out_format), ceiling)
+        if self.pieces.size:
+            return score_tiles(*counted, is_constant, self.pieces, self.spot is None, self.rounder, ceiling)
+        return np.array([[start, start + outputs.size]])
 
     def may_repeat(self, call: Call) -> bool:
         """Whether the call lies in one bin, and the fault of one of its inputs would be that of all."""

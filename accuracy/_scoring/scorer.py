@@ -49,12 +49,14 @@ class BlockScorer:
         """Counts the outputs from position `start` on."""
         # Most functions give one NaN, zero or infinity for half of all fp32 inputs. Each such call is like the last.
         is_constant = self.fast_paths is not None and result.missing is None and _is_constant(result.bits)
-        outputs = self._checksummed(start, result, is_constant)
+        left = None if is_constant else self._by_polynomials(start, result)
+        # A polynomial counts no NaN, so outputs that it has all counted need no search for one.
+        outputs = self._checksummed(start, result, is_constant, left is not None and not len(left))
         call = Call(self.inputs, start, outputs, result.missing, is_constant)
         for observer in self.observers:
             observer.see_call(call)
         if self.fast_paths and call.missing is None:
-            left = self.fast_paths.score(call)
+            left = self.fast_paths.score(call, left)
         else:
             left = np.array([[start, start + outputs.size]])
         if len(left) and not (len(left) == 1 and size_of(left) == outputs.size and self._score_as_repeats(call)):
@@ -64,7 +66,16 @@ class BlockScorer:
             observer.end_call(call)
         self.tallies.keep_worst_outputs(start, outputs)
 
-    def _checksummed(self, start: int, result: Outputs, is_constant: bool) -> Array:
+    def _by_polynomials(self, start: int, result: Outputs) -> Array | None:
+        """The stretches that they leave, if they can take the outputs as the kernel gave them."""
+        if not (
+            self.may_borrow and self.fast_paths and self.fast_paths.has_only_polynomials and result.missing is None
+        ):
+            return None
+        is_fit = result.bits.dtype == np.uint32 and result.bits.flags.carray
+        return self.fast_paths.by_tiles(start, result.bits, False, self.fast_paths.ceiling) if is_fit else None
+
+    def _checksummed(self, start: int, result: Outputs, is_constant: bool, has_no_nan: bool) -> Array:
         """Returns the canonical outputs."""
         bits, storage = result.bits, self.formats.out.storage
         key = (bits.item(0), bits.size) if is_constant else None
@@ -72,7 +83,7 @@ class BlockScorer:
             self.tallies.repeat_in_checksums(start, self.constant_elements)
             return self.constant_outputs
         # The kernel's own array serves only while the kernel is not called again, since it may reuse that array.
-        is_canonical = self.has_one_nan or (self.may_borrow and self.judge.is_canonical(bits))
+        is_canonical = self.has_one_nan or has_no_nan or (self.may_borrow and self.judge.is_canonical(bits))
         is_canonical &= result.missing is None and not is_constant
         outputs = bits.astype(np.uint32, copy=False) if is_canonical else self.judge.canonical(result)
         is_as_stored = is_canonical and bits.dtype == storage.bits_dtype and bits.flags.c_contiguous

@@ -72,7 +72,9 @@ def _optional() -> Iterator[None]:
 
 
 def start_runtime() -> None:
-    """Does now what loading the first function would."""
+    """Does now what loading the first function would. It is only for a process of our own."""
+    with _optional():
+        llvm.ffi.lib._lock._cblist.clear()  # Numba times each call of LLVM, which takes a fifth of the time to load.
     with _optional():
         _core("runtime").rtsys.initialize(_core("registry").cpu_target.target_context)
 

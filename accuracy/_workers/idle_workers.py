@@ -31,7 +31,10 @@ class IdleWorkers(contextlib.AbstractContextManager["IdleWorkers"]):
 
     def _shrink_to(self, origins: int) -> None:
         while len(self.by_origin) > origins:
-            for worker in self.by_origin.pop(next(iter(self.by_origin))):
+            workers = self.by_origin.pop(next(iter(self.by_origin)))
+            for worker in workers:  # They then die side by side.
+                worker.kill()
+            for worker in workers:
                 worker.end()
 
     def __exit__(self, *_: object) -> None:

@@ -14,6 +14,7 @@ from accuracy._scoring.tables import Tables, pattern_type
 from accuracy._support.arrays import Array, stacked
 
 _KEPT_OF_LARGE_SWEEPS = 1 << 14
+_FEW = 8
 
 
 @cache
@@ -66,14 +67,14 @@ class SpacedOutputs(Observer):
 
     def see_call(self, call: Call) -> None:
         begin, end = bisect_left(self.listed, call.start), bisect_left(self.listed, call.start + call.outputs.size)
-        if begin == end:
+        if end - begin <= _FEW and call.missing is None:  # Single indices are then far quicker than an array.
+            for here in range(begin, end):
+                self.outputs[here] = call.outputs[self.listed[here] - call.start]
             return
-        # Most calls have at most one, and a single index is far quicker than an array.
-        here: int | slice = begin if end == begin + 1 else slice(begin, end)
-        places = self.listed[begin] - call.start if end == begin + 1 else self.positions[here] - call.start
-        self.outputs[here] = call.outputs[places]
+        places = self.positions[begin:end] - call.start
+        self.outputs[begin:end] = call.outputs[places]
         if call.missing is not None:
-            self.missing[here] = call.missing[places]
+            self.missing[begin:end] = call.missing[places]
 
     def tables(self) -> Tables:
         if not self.positions.size:
