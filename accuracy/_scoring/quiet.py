@@ -18,7 +18,7 @@ SINGLE_ROUNDING = 2.0**-24
 """Rounding to float32 changes a number by at most this share."""
 FOLDS = 8
 """The number of errors must be a multiple of this. So many are added first, which keeps the sums of float32 short."""
-_PATIENCE = 16
+_PATIENCE = 8
 """After so many misses in a row, only one in so many is tried."""
 _QUARTER, _HALF = np.float32(HISTOGRAM_EDGES[0]), np.float32(HALF_ULP)
 _BETWEEN, _TO_EITHER = (_HALF + _QUARTER) / np.float32(2), (_HALF - _QUARTER) / np.float32(2)
