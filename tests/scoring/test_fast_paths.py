@@ -5,7 +5,7 @@ from itertools import product
 import gmpy2
 import numpy as np
 import pytest
-from helpers import assert_same_figures, results
+from helpers import assert_same_figures, planted, results
 from shares import UNARY, with_share
 
 import accuracy
@@ -14,7 +14,7 @@ from accuracy._inputs.sets import span_of
 from accuracy._references.formulas import Formula
 from accuracy._references.pieces import PIECE
 from accuracy._references.registry import find_reference
-from accuracy._scoring import classify, fast_paths, observers, rows, spots, tile_errors, tiles
+from accuracy._scoring import classify, fast_paths, judge, observers, rows, spots, tile_errors, tiles
 from accuracy._scoring.exact import count_if_exact
 from accuracy._scoring.far_tiles import count_far_tile
 from accuracy._scoring.observer import Ceiling, Observer
@@ -412,6 +412,25 @@ def test_an_error_beside_the_edge_at_1_ulp_is_counted_on_its_side(kernel, x):
         error = float(abs(float(run.outputs["y"][0]) - exact)) / FP32.ulp(float(exact))
     assert abs(error - 1.000001) < 1e-7
     assert run.over_1_ulp == (error > 1.000001)
+
+
+def test_a_nan_among_outputs_that_polynomials_count_is_made_canonical(both_ways, monkeypatch):
+    monkeypatch.setattr("accuracy._inputs.sets._MOST_BINS", 2)
+    monkeypatch.setattr("accuracy._runners.runner.Runner.call_size", 2 * tiles.TILE)
+    searched, search = [], judge.has_other_nan
+    monkeypatch.setattr(judge, "has_other_nan", lambda *each: searched.append(1) or search(*each))
+    bounds, odd_one = (5, 5 + 2.0**-5 - 2.0**-21), int(FP32.encode(5.01))
+    kernels = [planted(np.log, {odd_one: nan}) for nan in (0x7FC00000, 0xFFC00123)]
+    runs = [accuracy.sweep(kernel, "fp32", ref="log", range=bounds) for kernel in kernels]
+    assert runs[0].crc32 == runs[1].crc32
+    assert 2 <= len(searched) <= 8
+    both_ways(kernels[1], "fp32", ref="log", range=bounds)
+
+
+def test_a_row_of_powers_of_nan():
+    y, values = np.array([0.0, -0.0, 1.0, -np.inf, np.nan]), np.empty(5)
+    rows._fill(rows._POW, np.nan, y, values)
+    assert list(map(repr, values.tolist())) == [repr(float(gmpy2.nan() ** gmpy2.mpfr(each))) for each in y.tolist()]
 
 
 @pytest.mark.parametrize("neighbours", [0, 1, 2])

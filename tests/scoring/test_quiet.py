@@ -19,7 +19,7 @@ from accuracy._scoring.tallies import Tallies
 from accuracy._scoring.tile_errors import fill_single_errors, new_room
 
 U = np.arange(TILE) * (2 / TILE) - 1
-NEVER = 17
+NEVER = 9
 """After so many misses, the next tile or group is not tried."""
 FREE = Ceiling(np.inf, False)
 
@@ -167,6 +167,7 @@ TINIEST = 2.0**-24
         (1.0003, 1.0, {"bounds": 1e-8}, False),
         (1 + 2.0**-12 + 1e-10, 1.0, {"bounds": 2e-10}, False),
         (1 + 2.0**-11, 1.001, {}, False),  # It is a tie.
+        (1.0003, 1.002, {}, False),  # It is over 1 ULP off.
         (65525.0, 65504.0, {}, False),  # It overflows.
         (0.6 * TINIEST, 0.0, {}, False),
         (0.1 * TINIEST, -0.0, {}, False),
@@ -175,9 +176,9 @@ TINIEST = 2.0**-24
     ],
 )
 def test_what_keeps_a_group_from_being_quiet(value, output, changes, is_quiet):
-    """The first group sets records that hardly any other can beat."""
-    records = np.resize([4e4 + 31, 4e4 - 31, 0.51 * TINIEST, 1 + 2.0**-10 * 0.97], 128)
-    first = group_of(HALF, records, HALF.encode(np.resize([4e4, 4e4, TINIEST, 1], 128)))
+    """The first group sets records that no other here beats."""
+    records = np.resize([4e4 + 310, 4e4 - 310, 1.1 * TINIEST], 128)
+    first = group_of(HALF, records, HALF.encode(np.resize([4e4, 4e4, 9 * TINIEST], 128)))
     values, outputs = np.full(64, 1.0001), np.ones(64)
     values[30], outputs[30] = value, output
     assert count_groups([first, group_of(HALF, values, HALF.encode(outputs), **changes)], HALF) == [False, is_quiet]
