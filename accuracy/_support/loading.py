@@ -1,13 +1,16 @@
 """Finding users' functions, named as `module:function` or `path/to/file.py:function`."""
 
 import contextlib
+import csv
+import functools
 import hashlib
 import importlib
 import linecache
+import os
 import site
 import sys
 import sysconfig
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from pathlib import Path
 from types import ModuleType
 from typing import Any, cast
@@ -97,10 +100,25 @@ def user_sources() -> list[str]:
     return sorted(set(_user_modules().values()))
 
 
-def forget_user_modules() -> None:
-    """Two kernels in different folders may each have a helper of the same name."""
-    for name in _user_modules():
-        del sys.modules[name]
+def forget_user_modules(kept: Container[str]) -> None:
+    """Two kernels in different folders may each have a helper of the same name.
+
+    A library that is installed in a folder on PYTHONPATH stays. NumPy, for one, cannot be imported twice.
+    """
+    homes = [os.path.join(os.path.abspath(folder), "") for folder in sys.path]
+    for name, file in _user_modules().items():
+        places = [(home, file.removeprefix(home).partition("/")[0]) for home in homes if file.startswith(home)]
+        if name not in kept and not any(top in _installed_in(home) for home, top in places):
+            del sys.modules[name]
+
+
+@functools.cache
+def _installed_in(folder: str) -> set[str]:
+    """The names of the files and folders that an installer has put there."""
+    from importlib import metadata
+
+    records = (each.read_text("RECORD") or "" for each in metadata.distributions(path=[folder]))
+    return {row[0].partition("/")[0] for record in records for row in csv.reader(record.splitlines()) if row}
 
 
 def source_line(file: str, line: int) -> str:

@@ -21,6 +21,7 @@ from accuracy._workers.watch import LOAD_SECONDS, Phase, Watch
 
 def serve(connection: Connection, is_fork: bool) -> None:
     watch, settings = Watch(Path(os.environ["TMPDIR"], "watch")), Settings()
+    own_modules = set(sys.modules)
     job: OpenJob | None = None
     while True:
         message: Opening | Errand[object] | Call[object] = connection.recv()
@@ -28,7 +29,7 @@ def serve(connection: Connection, is_fork: bool) -> None:
         try:
             if isinstance(message, Opening):
                 with _refusing_compiler_settings() if is_fork else contextlib.nullcontext():
-                    job = _open(message, watch)
+                    job = _open(message, watch, own_modules)
                 settings.note_loaded()
                 outcome = job.setup
             elif isinstance(message, Errand):
@@ -59,9 +60,9 @@ def _refusing_compiler_settings() -> Iterator[None]:
             raise NeedsNewProcess
 
 
-def _open(opening: Opening, watch: Watch) -> OpenJob:
+def _open(opening: Opening, watch: Watch, own_modules: set[str]) -> OpenJob:
     sys.path[:] = opening.search_path
-    forget_user_modules()
+    forget_user_modules(kept=own_modules)
     with watch.during(Phase.LOADING, LOAD_SECONDS), devices.loading(opening.outline):
         return OpenJob(_unpickled(opening.pickled_job), watch, in_worker=True, warms_up=opening.warms_up)
 

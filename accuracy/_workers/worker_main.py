@@ -7,7 +7,7 @@ import signal
 import socket
 import sys
 import threading
-from multiprocessing.connection import Connection
+from multiprocessing.connection import Connection, wait
 from pathlib import Path
 
 
@@ -22,6 +22,8 @@ def _die_with_parent(lifeline: int) -> None:
         fcntl.fcntl(lifeline, fcntl.F_SETOWN, -os.getpgrp())
         fcntl.fcntl(lifeline, fcntl.F_SETSIG, signal.SIGKILL)
         fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
+        if wait([lifeline], 0):  # It has closed already, so no signal will come.
+            await_end()
     else:
         threading.Thread(target=await_end, daemon=True).start()
 

@@ -3,9 +3,12 @@
 import contextlib
 import json
 import os
+import signal
+import socket
 import sys
 from pathlib import Path
 
+import numpy as np
 import psutil
 import pytest
 from helpers import nonzero, start, wait_until, write
@@ -122,6 +125,32 @@ def test_a_file_can_set_up_numba(cli, running):
         """,
     )
     assert nonzero(cli(f"sweep tuned.py:root {SMALL}").json["outcomes"]) == {"correct": 256}
+
+
+@pytest.mark.parametrize("has_template", [False, True])
+def test_libraries_may_be_installed_on_the_search_path(has_template, cli, running, monkeypatch):
+    """So they are after `pip install --target`, and on many clusters. One worker runs both sweeps."""
+    Path("libraries").mkdir()
+    for each in Path(np.__file__).parents[1].glob("num[bp][ay]*"):
+        Path("libraries", each.name).symlink_to(each)
+    monkeypatch.setenv("PYTHONPATH", str(Path("libraries").resolve()), prepend=os.pathsep)
+    monkeypatch.syspath_prepend(Path("libraries").resolve())
+    if has_template:
+        running()
+    write("where.py", "import numpy\nassert '/libraries/' in numpy.__file__\nroot = numpy.sqrt\n")
+    cli(
+        "check " + write("suite.toml", '[[sweep]]\nkernel = "where.py:root"\nformats = ["e5m2", "fp16"]\nmax_ulp = 1\n')
+    )
+
+
+def test_a_fork_whose_command_has_given_up_ends_quietly(running, capfd):
+    running()
+    (ours, theirs), (lifeline, other_end) = socket.socketpair(), os.pipe()
+    os.close(other_end)
+    with ours, theirs, open(lifeline, "rb"):
+        fork = template.current_template().fork(theirs, lifeline, {"TMPDIR": "gone"})
+        assert fork.wait() == -signal.SIGKILL
+    assert not capfd.readouterr().err
 
 
 def test_a_report_is_the_same_when_a_fork_draws_some_plots(cli, running, monkeypatch):
