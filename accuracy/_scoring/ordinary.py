@@ -10,10 +10,9 @@ import numpy as np
 from accuracy._formats import Encoding
 from accuracy._formats.compiled import decode_one, negated_by, power_of_two
 from accuracy._scoring.classify import LOOSE, TIGHT
-from accuracy._scoring.counting import count_steps, note_errors, note_sums, whole_number
+from accuracy._scoring.counting import count_steps, note_errors, whole_number
 from accuracy._scoring.observer import Ceiling
-from accuracy._scoring.quiet import FOLDS, SINGLE_ROUNDING, count_quietly, is_no_record, range_of, sums_of
-from accuracy._scoring.tables import CORRECT, HALF_ULP, HISTOGRAM_EDGES, RESOLUTION, TOLERANCE
+from accuracy._scoring.tables import CORRECT, HALF_ULP, HISTOGRAM_EDGES, TOLERANCE
 from accuracy._support.arrays import Array
 from accuracy._support.jit import (
     borrowing,
@@ -82,53 +81,10 @@ def count_if_special(row: Any, group: Group, results: Array, encoding: Encoding)
 
 
 @inlined
-def _scale_of(value: float, least_binade: float, product: Any) -> Any:
+def scale_of(value: float, least_binade: float, product: Any) -> Any:
     """One over the value's ULP. `product` has the bits of that scale plus those of its binade's start."""
     binade = double_from_bits(double_bits(value) & _EXPONENT_FIELD)  # This is never NaN.
     return double_from_bits(product - double_bits(greater(binade, least_binade)))
-
-
-@borrowing
-def count_if_quiet(
-    row: Any, worst: Array, start: int, group: Group, encoding: Encoding, ceiling: Ceiling, desk: Desk
-) -> bool:
-    """An output that is less than 1 ULP off is at most one step off, even across the end of a binade."""
-    size, values, results = group.outputs.size, group.values, desk.results
-    # From this size on, no such output is zero.
-    least, largest = power_of_two(encoding.emin - encoding.fraction_bits), decode_one(encoding.max_bits, encoding)
-    if size % FOLDS or not (least <= abs(values[0]) <= largest and least <= abs(values[-1]) <= largest):
-        return False
-    use_widest_vectors()
-    least_binade = power_of_two(encoding.emin)
-    product = double_bits(power_of_two(encoding.fraction_bits)) + double_bits(1.0)
-    errors, rel_max = desk.singles[:size], row.rel_max * (1 - RESOLUTION)
-    absolute, vagueness, bottom, top, beyond, outward = 0, 0, np.inf, 0.0, -np.inf, 0.0
-    for i in range(size):
-        value = values[i]
-        scale, difference = _scale_of(value, least_binade, product), results[i] - value
-        errors[i] = error = difference * scale
-        # The bits of magnitudes sort as they do, with NaN last.
-        absolute = max(absolute, double_bits(abs(difference)))
-        vagueness = max(vagueness, double_bits(abs(group.bounds[i] * scale)))
-        bottom, top = lesser(bottom, abs(value)), greater(top, abs(value))
-        beyond = greater(beyond, fma(-rel_max, abs(value), abs(difference)))
-        outward = plus(outward, negated_by(error, double_bits(value)))
-    if absolute > double_bits(row.abs_max) or vagueness > double_bits(TIGHT):  # A NaN spoils all the other figures.
-        return False
-    if bottom < least or top > largest or beyond > 0:
-        return False
-    low, high = range_of(errors)
-    margin = 2 * SINGLE_ROUNDING * max(max(-low, high), SINGLE_ROUNDING) + 2 * double_from_bits(vagueness)
-    if not is_no_record(row, worst, low, high, margin) or max(-low, high) + margin > ceiling.error:
-        return False
-    is_flushable = False
-    for i in range(size):
-        is_flushable |= group.is_flushable[i]
-    if not count_quietly(row, start, errors, margin, not (is_flushable or ceiling.only_correct)):
-        return False
-    total, signed = sums_of(errors)
-    note_sums(row, total, signed, outward)
-    return True
 
 
 @borrowing
@@ -156,7 +112,7 @@ def count_if_ordinary(
     top, signs, vagueness, clearance = 0, 0, 0, np.inf
     for i in range(size):
         y, value = results[i], group.values[i]
-        scale = _scale_of(value, least_binade, product)
+        scale = scale_of(value, least_binade, product)
         exact, bound = value * scale, group.bounds[i] * scale
         exacts[i], errors[i] = exact, fma(y, scale, -exact)
         # The bits of magnitudes sort as they do, with NaN last.
@@ -177,7 +133,7 @@ def count_if_ordinary(
         above_half = plus(above_half, 1.0 if abs(error) > HALF_ULP else 0.0)
     peak, misrounded, astray = max(-low, high), 0.0, 0.0
     for i in range(size if peak >= HALF_ULP else 0):
-        output = abs(results[i]) * _scale_of(group.values[i], least_binade, product)
+        output = abs(results[i]) * scale_of(group.values[i], least_binade, product)
         distance = abs(output - np.rint(abs(exacts[i])))
         steps[i] = whole_number(distance)
         # The distance counts steps only if the output lies in the result's binade.

@@ -16,8 +16,9 @@ from accuracy._scoring.counting import count_errors, count_steps, leave, whole_n
 from accuracy._scoring.exact import count_if_exact
 from accuracy._scoring.limits import count_broken, leave_doubtful
 from accuracy._scoring.observer import Ceiling
-from accuracy._scoring.ordinary import Desk, Group, count_if_ordinary, count_if_quiet, count_if_special, new_desk
+from accuracy._scoring.ordinary import Desk, Group, count_if_ordinary, count_if_special, new_desk
 from accuracy._scoring.quiet import is_worth_a_try
+from accuracy._scoring.quiet_groups import count_if_quiet
 from accuracy._scoring.tables import CORRECT, HALF_ULP, HISTOGRAM_EDGES, RESOLUTION, TOLERANCE
 from accuracy._support.arrays import Array
 from accuracy._support.jit import borrowing, compiled, double_bits, greater, inlined, plus, shared, use_widest_vectors

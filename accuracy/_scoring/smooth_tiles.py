@@ -18,22 +18,22 @@ from accuracy._scoring.counting import (
     note_errors,
     note_extent,
     note_steps,
-    note_sums,
     whole_number,
 )
 from accuracy._scoring.far_tiles import count_far_tile, may_be_far
 from accuracy._scoring.limits import count_broken_in_tile, may_break
 from accuracy._scoring.lines import TILE, constant_line, count_uniform
 from accuracy._scoring.observer import Ceiling
-from accuracy._scoring.quiet import SINGLE_ROUNDING, count_quietly, is_no_record, is_worth_a_try, range_of, sums_of
-from accuracy._scoring.tables import CORRECT, HALF_ULP, MISROUNDED, RESOLUTION, TOLERANCE
+from accuracy._scoring.quiet import is_worth_a_try
+from accuracy._scoring.quiet_tiles import count_quiet_tile
+from accuracy._scoring.tables import CORRECT, HALF_ULP, MISROUNDED, RESOLUTION
 from accuracy._scoring.tile_errors import (
+    EVALUATION_ERROR,
     Room,
     Terms,
     counts_of,
     counts_of_one,
     figures_of,
-    fill_single_errors,
     has_one_error,
     is_near_a_later_edge,
     result_at,
@@ -47,8 +47,6 @@ LOWEST, HIGHEST = 2.0**_FRACTION_BITS, 2.0 ** (_FRACTION_BITS + 1)
 """A binade of normal numbers runs between these magnitudes, in its own ULP."""
 _OVERFLOW = 2.0 ** (_EMAX + 1)
 """Every larger result rounds to infinity."""
-EVALUATION_ERROR = 2.0**-27
-"""Below 2^24 ULP a float64 rounding loses at most 2^-30 ULP. Horner's rule and the subtraction round five times."""
 _UNDER_ONE = 0.9
 """An output is a whole number of ULP. If it is less than 1 outside its binade, it is therefore inside."""
 _MOST_FOR_ONE_STEP = 1 + HALF_ULP
@@ -70,36 +68,6 @@ def _keeps_properties(outputs: Array, errors: Array, terms: Terms, bound: float,
     for i in range(TILE):
         suspects += (abs(errors[i]) > HALF_ULP) & (abs(errors[i] - np.rint(errors[i])) <= bound)
     return slope / TILE > bound and not suspects
-
-
-@borrowing
-def _count_quiet_tile(
-    row: Any,
-    worst: Array,
-    start: int,
-    outputs: Array,
-    base: Any,
-    terms: Terms,
-    bound: float,
-    least: float,
-    scale: float,
-    ceiling: Ceiling,
-    errors: Array,
-) -> bool:
-    """No result is smaller than `least` ULP, and there are `scale` ULP in 1."""
-    lost = fill_single_errors(outputs, base, terms, errors)
-    low, high = range_of(errors)
-    margin = (lost + 3 * max(-low, high)) * SINGLE_ROUNDING + EVALUATION_ERROR
-    peak = max(-low, high) + margin
-    if margin > TOLERANCE or not is_no_record(row, worst, low, high, margin) or peak > ceiling.error:
-        return False
-    if peak > row.abs_max * scale or peak > row.rel_max * least:
-        return False
-    if not count_quietly(row, start, errors, margin + bound, not (ceiling.only_correct or ceiling.may_be_flushed)):
-        return False
-    total, signed = sums_of(errors)
-    note_sums(row, total, signed, signed if terms[0] > 0 else -signed)
-    return True
 
 
 @borrowing
@@ -145,7 +113,7 @@ def count_smooth_tile(
     is_even = least >= LOWEST and has_one_error(outputs, scaled, sign)
     is_inside = least > lowest + 1 and most < highest - 1  # Then so are the outputs of a quiet tile.
     is_tried = rounder is None and is_inside and not is_even and is_worth_a_try(row, worst_at, ceiling, room.misses)
-    if is_tried and _count_quiet_tile(
+    if is_tried and count_quiet_tile(
         row, worst, start, outputs, base, scaled, bound, least, scale, ceiling, room.sizes
     ):
         room.misses[0] = 0

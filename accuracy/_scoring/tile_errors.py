@@ -10,9 +10,10 @@ from accuracy._scoring.tables import HALF_ULP, HISTOGRAM_EDGES
 from accuracy._support.arrays import Array
 from accuracy._support.jit import borrowing, fma, greater, inlined, lesser, plus, shared, use_widest_vectors
 
-_POSITIONS = np.arange(TILE) * (2 / TILE) - 1
+POSITIONS = np.arange(TILE) * (2 / TILE) - 1
 """The polynomial's variable u runs from -1 to 1 across a tile."""
-_SINGLE_POSITIONS = _POSITIONS.astype(np.float32)
+EVALUATION_ERROR = 2.0**-27
+"""Below 2^24 ULP a float64 rounding loses at most 2^-30 ULP. Horner's rule and the subtraction round five times."""
 _QUARTER = HISTOGRAM_EDGES[0]
 _ABSORBED = 2.0**-55
 """Adding less than this share to a float64 leaves it as it is."""
@@ -39,26 +40,8 @@ def new_room() -> Room:
 
 @inlined
 def result_at(terms: Terms, place: int) -> Any:
-    u = _POSITIONS[place]
+    u = POSITIONS[place]
     return fma(fma(fma(fma(terms[4], u, terms[3]), u, terms[2]), u, terms[1]), u, terms[0])
-
-
-@borrowing
-def fill_single_errors(outputs: Array, base: int, terms: Terms, errors: Array) -> float:
-    """In float32. Returns a size: each error is off by at most one rounding of it, and two of the error itself.
-
-    An output's bits less `base` are its magnitude in ULP. The terms are in ULP too.
-    """
-    use_widest_vectors()
-    sign, whole = np.float32(1 if terms[0] > 0 else -1), np.rint(terms[0])
-    # Once the whole ULP and the slope are taken away, in one rounding, little is left for float32 to lose.
-    origin, slope = np.int32(base + np.int64(abs(whole))), np.float32(terms[1])
-    c0, c1 = np.float32(terms[0] - whole), np.float32(terms[1] - slope)
-    c2, c3, c4 = np.float32(terms[2]), np.float32(terms[3]), np.float32(terms[4])
-    for i in range(TILE):
-        u, y = _SINGLE_POSITIONS[i], sign * np.float32(np.int32(np.int32(outputs[i]) - origin))
-        errors[i] = fma(-slope, u, y) - fma(fma(fma(fma(c4, u, c3), u, c2), u, c1), u, c0)
-    return float(4 * abs(c0) + 7 * (abs(c1) + abs(c2) + abs(c3) + abs(c4)))
 
 
 @borrowing

@@ -19,8 +19,8 @@ from accuracy._scoring.lines import TILE, constant_line, count_uniform
 from accuracy._scoring.observer import Ceiling
 from accuracy._scoring.ordinary import Group, new_desk
 from accuracy._scoring.plain import room_for_left, score_group
-from accuracy._scoring.smooth_tiles import EVALUATION_ERROR, HIGHEST, LOWEST, count_smooth_tile
-from accuracy._scoring.tile_errors import Room, new_room, result_at
+from accuracy._scoring.smooth_tiles import HIGHEST, LOWEST, count_smooth_tile
+from accuracy._scoring.tile_errors import EVALUATION_ERROR, Room, new_room, result_at
 from accuracy._support.arrays import Array
 from accuracy._support.jit import borrowing, compiled, fma, inlined, use_widest_vectors
 

@@ -12,11 +12,12 @@ from accuracy._scoring.lines import TILE
 from accuracy._scoring.observer import Ceiling
 from accuracy._scoring.ordinary import Group, new_desk
 from accuracy._scoring.plain import room_for_left, score_group
+from accuracy._scoring.quiet_tiles import fill_single_errors
 from accuracy._scoring.setup import Formats
 from accuracy._scoring.smooth_tiles import count_smooth_tile
 from accuracy._scoring.tables import BIAS_SUMS
 from accuracy._scoring.tallies import Tallies
-from accuracy._scoring.tile_errors import fill_single_errors, new_room
+from accuracy._scoring.tile_errors import new_room
 
 U = np.arange(TILE) * (2 / TILE) - 1
 NEVER = 9
