@@ -76,6 +76,13 @@ def test_all_of_fp32_digamma():
 
 
 @pytest.mark.slow
+def test_the_histogram_of_all_of_fp32_log():
+    """The first count was made with float64, and with MPFR for the errors within 1e-7 of a quarter."""
+    histogram = accuracy.sweep("ascend.log", "fp32").to_dict()["histogram"]
+    assert [bucket["count"] for bucket in histogram[:3]] == [1_065_350_803, 1_065_355_629, 0]
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["max", "min"])
 def test_all_pairs(name):
     run = accuracy.sweep(f"ascend.{name}", "bf16")
