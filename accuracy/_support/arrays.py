@@ -15,8 +15,9 @@ Array = NDArray[Any]
 
 def for_loops(array: Array) -> Array:
     """As contiguous, writable float64, so that each loop is compiled only once. It copies only if it must."""
-    is_ready = type(array) is np.ndarray and array.dtype == np.float64 and array.flags.carray
-    return array if is_ready else np.require(array, np.float64, ["C", "W"])
+    # A view of one element may be from `broadcast_arrays`, and NumPy warns if its flags are read.
+    is_ready = type(array) is np.ndarray and array.dtype == np.float64 and 0 not in array.strides and array.flags.carray
+    return array if is_ready else np.array(array, np.float64, order="C")
 
 
 def stacked(tables: Sequence[Array]) -> Array:

@@ -30,7 +30,10 @@ def test_a_run_records_its_device(cli, stand_in):
 
 def test_transfers_that_overlap_with_scoring_change_nothing(stand_in):
     runs = [accuracy.sweep("torch:log", "fp32", range=(2.0**-9, 1), device=device) for device in ("npu:1", "cpu")]
-    assert runs[0].binades.equals(runs[1].binades)
+    device, host = (run.binades for run in runs)
+    assert device.drop(columns="mean_ulp").equals(host.drop(columns="mean_ulp"))
+    # The length of a call decides which tiles are summed in float32.
+    assert device["mean_ulp"].tolist() == pytest.approx(host["mean_ulp"].tolist(), abs=1e-7)
 
 
 @pytest.mark.parametrize("traits", ["", "older", "newer"])
