@@ -49,25 +49,22 @@ def gather(
 ) -> list[Measured]:
     """Sweeps the entries. Each name and format may come once."""
     _refuse_duplicates([key for source in sources if (key := _known_key(source))])
-    measured: list[Measured] = []
-    with IdleWorkers() as idle_workers, rehearsal([each.request for each in sources if isinstance(each, Entry)]):
-        for source in sources:
-            if isinstance(source, Record):
-                measured.append((source, None))
-                continue
+    measured: dict[int, Measured] = {at: (each, None) for at, each in enumerate(sources) if isinstance(each, Record)}
+    entries = {at: each for at, each in enumerate(sources) if isinstance(each, Entry)}
+    with IdleWorkers() as idle_workers, rehearsal([each.request for each in entries.values()]) as rehearsed:
+        for at, source in sorted(entries.items(), key=lambda pair: any(pair[1].request is each for each in rehearsed)):
             try:
                 limits = source.budget.limits
                 record = run_sweep(
                     source.request, idle_workers, isolate=True, limits=limits, retried_by=retried_by, remembers=True
                 )
-                measured.append((shelf.shelved(record) if shelf else record, source))
+                measured[at] = shelf.shelved(record) if shelf else record, source
             except InputError as error:
                 if not source.is_optional:
                     raise InputError(f"{source.place}: {error}") from error
                 log.warning("Skipping %s %s: %s", source.place, source.request.format, error)
-            _refuse_duplicates([record.key for record, _ in measured])
-    _refuse_duplicates([record.key for record, _ in measured])
-    return measured
+            _refuse_duplicates([record.key for record, _ in measured.values()])
+    return [measured[at] for at in sorted(measured)]
 
 
 def _known_key(source: Source) -> tuple[str, str] | None:

@@ -1,4 +1,4 @@
-"""Using a core that would be idle, while a suite's first small sweeps run, to compile what a later long one needs."""
+"""Using a core that would be idle, while a suite's small sweeps run, to compile what its long ones need."""
 
 import contextlib
 from collections.abc import Iterator, Sequence
@@ -15,16 +15,21 @@ from accuracy._workers.open_job import OpenJob
 
 
 @contextlib.contextmanager
-def rehearsal(requests: Sequence[Request]) -> Iterator[None]:
-    """Measures one block and drops it. Only a built-in model is run so, as a user's kernel would notice."""
-    chosen = next(filter(_is_worth_it, requests), None)
-    if chosen is None or chosen is requests[0] or usable_cores() == 1 or remembering.has_runs():
-        yield
+def rehearsal(requests: Sequence[Request]) -> Iterator[Sequence[Request]]:
+    """Measures one block of each long sweep and drops it. Yields those sweeps, which should then come last.
+
+    Only a built-in model is run so, as a user's kernel would notice.
+    """
+    chosen = list(filter(_is_worth_it, requests))
+    if len(chosen) in (0, len(requests)) or usable_cores() == 1 or remembering.has_runs():
+        yield ()
         return
-    with ThreadPoolExecutor(1) as aside, contextlib.closing(WorkerExecutor(chosen.job(), IdleWorkers())) as executor:
-        executor.shares_workers = False
-        aside.submit(_rehearse, executor)  # Whatever fails here, the sweep itself will report.
-        yield
+    with IdleWorkers() as idle_workers, ThreadPoolExecutor(1) as aside, contextlib.ExitStack() as held:
+        for request in chosen:
+            executor = held.enter_context(contextlib.closing(WorkerExecutor(request.job(), idle_workers)))
+            # Whatever fails here, the sweep itself will report.
+            held.callback(aside.submit(_rehearse, executor).cancel)
+        yield chosen
 
 
 def _rehearse(executor: WorkerExecutor) -> None:

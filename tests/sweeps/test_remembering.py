@@ -6,7 +6,7 @@ import pytest
 from helpers import write
 
 import accuracy
-from accuracy._sweeps import rehearsing, remembering
+from accuracy._sweeps import gathering, rehearsing, remembering
 
 SUITE = '[[sweep]]\nkernel = "{}"\nformats = ["fp16"]\nmax_ulp = {}\nrange = [1, 2]\n{}'
 
@@ -56,7 +56,7 @@ def test_a_users_code_is_never_remembered(checked):
     ("kernel", "more", "rehearsals"),
     [("ascend.log", "", 1), ("numpy:log", "", 0), ("ascend.log", 'ref = "own.py:log"', 0)],
 )
-def test_only_the_first_long_run_of_a_built_in_model_is_rehearsed(checked, monkeypatch, kernel, more, rehearsals):
+def test_only_a_first_long_run_of_a_built_in_model_is_rehearsed(checked, monkeypatch, kernel, more, rehearsals):
     write("own.py", "import mpmath\n\ndef log(x):\n    return mpmath.log(x)")
     rehearsed, rehearse = [], rehearsing._rehearse
     monkeypatch.setattr(remembering, "FEWEST_INPUTS", 1000)
@@ -66,3 +66,16 @@ def test_only_the_first_long_run_of_a_built_in_model_is_rehearsed(checked, monke
     for _ in range(2):
         assert accuracy.check(write("suite.toml", suite))
     assert [(each.job.kernel.what, each.worker) for each in rehearsed] == [(kernel, None)] * rehearsals
+
+
+def test_rehearsed_sweeps_run_last_and_keep_their_place(checked, monkeypatch):
+    swept, sweep = [], gathering.run_sweep
+    monkeypatch.setattr(remembering, "FEWEST_INPUTS", 1000)
+    monkeypatch.setattr(rehearsing, "usable_cores", lambda: 2)
+    monkeypatch.setattr(
+        gathering, "run_sweep", lambda *each, **more: swept.append(each[0].kernel) or sweep(*each, **more)
+    )
+    kernels = ["ascend.log", "numpy:log", "ascend.cos"]
+    runs = accuracy.report(write("suite.toml", "".join(SUITE.format(kernel, 9, "") for kernel in kernels)))
+    assert swept == ["numpy:log", "ascend.log", "ascend.cos"]
+    assert [run.name for run in runs] == [f"{kernel}[range=1..2]" for kernel in kernels]
