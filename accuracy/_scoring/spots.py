@@ -4,6 +4,7 @@ The waves of sin, cos, tan and the Bessel functions are too short for a polynomi
 ties too often for one. It is `plain`, with each group's estimate made on the spot, so that nothing leaves the cache.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -13,30 +14,32 @@ from accuracy._formats.compiled_rounding import Rounder
 from accuracy._graph.exact.estimating import common_branch, is_one_primitive
 from accuracy._graph.exact.multiples import fill_multiples, parts_of_factor
 from accuracy._graph.nodes import Node
-from accuracy._graph.primitive import LIBRARY_ERROR
-from accuracy._graph.primitives import hankel
-from accuracy._graph.primitives.reduction import WAVES, quarter_turns, wave_of_one_exponent
+from accuracy._graph.primitives import hankel, hankel_rotations
+from accuracy._graph.primitives.reduction import WAVES
+from accuracy._graph.primitives.rotations import fill_waves, rotations_by
 from accuracy._inputs.sets import Stretch
 from accuracy._references.formulas import Formula
 from accuracy._scoring.batches import fill_singles
+from accuracy._scoring.lines import FIRST_NORMAL
 from accuracy._scoring.observer import Ceiling
 from accuracy._scoring.ordinary import Group, new_desk
 from accuracy._scoring.plain import GROUP, room_for_left, score_group
 from accuracy._support.arrays import Array
 from accuracy._support.jit import borrowing, compiled, use_widest_vectors
 
-_BESSEL, _SQUARE, _MULTIPLE = range(len(WAVES), len(WAVES) + 3)
-_NO_TURNS = np.zeros((0, 3))
+_SINE, _TANGENT, _FARTHEST_BESSEL, _BESSEL, _SQUARE, _MULTIPLE = range(6)
+_NO_ROTATIONS = np.zeros((0, 0, 0))
 _ROUGH_FROM = int(FP32.encode(2.0**10))
 """From here on a tile spans a quarter of a radian or more."""
 
 
 class Spot(NamedTuple):
-    """How to estimate within one block. Each kind reads only its own field."""
+    """How to estimate within one block. Each kind reads only the fields that it needs."""
 
     kind: int
-    """A place among the WAVES, or one of the kinds above."""
-    turns: Array = _NO_TURNS
+    rotations: Array = _NO_ROTATIONS
+    step: float = 0.0
+    """The distance between two inputs."""
     far_wave: hankel.FarWave = hankel.NO_WAVE
     factor: tuple[float, float] = (0.0, 0.0)
 
@@ -52,13 +55,23 @@ def spot_of(formula: Formula, block: Stretch) -> Spot | None:
     if not FP32.smallest_normal <= abs(first) < np.inf:
         return None
     if result.op in WAVES:  # Below 1, regions may know more.
-        return Spot(WAVES.index(result.op), quarter_turns()) if is_one_primitive(result) and abs(first) >= 1 else None
+        return _wave_spot(result.op, first) if is_one_primitive(result) and abs(first) >= 1 else None
     return _other_spot(result, first) if type(formula) is Formula else None
 
 
 def is_too_rough(spot: Spot, pattern: int) -> bool:
     """Whether no polynomial follows it there, which would take Arb a millisecond to find out."""
     return spot.kind <= _BESSEL and pattern % FP32.sign_bit >= _ROUGH_FROM
+
+
+def _step_at(x: float) -> float:
+    return math.ldexp(1, math.frexp(x)[1] - FP32.precision)
+
+
+def _wave_spot(name: str, first: float) -> Spot:
+    """The cosine is the sine of an angle that is a quarter turn larger."""
+    rotations = rotations_by(math.copysign(_step_at(first), first), eighths=2 if name == "cos" else 0)
+    return Spot(_TANGENT if name == "tan" else _SINE, rotations)
 
 
 def _other_spot(result: Node, first: float) -> Spot | None:
@@ -68,7 +81,9 @@ def _other_spot(result: Node, first: float) -> Spot | None:
         return None
     if result.op == "mul":
         return Spot(_SQUARE)
-    far_wave = hankel.far_wave_of(result.op, first)
+    far_wave, step = hankel.far_wave_of(result.op, first), _step_at(first)
+    if far_wave and abs(first) >= hankel_rotations.LEAST:
+        return Spot(_FARTHEST_BESSEL, hankel_rotations.rotations_for(far_wave, step), step, far_wave)
     return far_wave and Spot(_BESSEL, far_wave=far_wave)
 
 
@@ -76,18 +91,20 @@ def _other_spot(result: Node, first: float) -> Spot | None:
 def _estimate(spot: Spot, start: int, x: Array, values: Array, bounds: Array) -> None:
     """The bounds are 0 to begin with."""
     use_widest_vectors()
-    fill_singles(start, x)
-    if spot.kind == _SQUARE:
+    significand = FIRST_NORMAL + start % FIRST_NORMAL
+    if spot.kind > _FARTHEST_BESSEL:
+        fill_singles(start, x)
+    if spot.kind <= _TANGENT:
+        fill_waves(spot.rotations, significand, spot.kind == _TANGENT, values, bounds)
+    elif spot.kind == _FARTHEST_BESSEL:
+        hankel_rotations.fill(spot.rotations, spot.far_wave, spot.step, significand, values, bounds)
+    elif spot.kind == _SQUARE:
         for i in range(x.size):
             values[i] = x[i] * x[i]
     elif spot.kind == _MULTIPLE:
         fill_multiples(x, spot.factor, values)
-    elif spot.kind == _BESSEL:
-        hankel.fill(x, spot.far_wave, values, bounds)
     else:
-        wave_of_one_exponent(x, spot.turns, spot.kind, values)
-        for i in range(x.size):
-            bounds[i] = abs(values[i]) * LIBRARY_ERROR
+        hankel.fill(x, spot.far_wave, values, bounds)
 
 
 @compiled

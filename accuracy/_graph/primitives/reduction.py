@@ -69,7 +69,7 @@ def _reduced(magnitude: float, scale: float, turn: tuple[float, float, float], s
 
 
 @compiled
-def wave_of_one_exponent(x: Array, turns: Array, function: int, values: Array) -> None:
+def _wave_of_one_exponent(x: Array, turns: Array, function: int, values: Array) -> None:
     """The angles and the polynomials have a loop each, as one long chain of operations keeps the processor waiting."""
     use_widest_vectors()
     exponent = _exponent(x[0])
@@ -107,7 +107,7 @@ def _evaluate(x: Array, turns: Array, function: int) -> Array:
             stop += _STRIDE
         while stop < x.size and _exponent(x[stop]) == exponent:
             stop += 1
-        wave_of_one_exponent(x[start:stop], turns, function, values[start:stop])
+        _wave_of_one_exponent(x[start:stop], turns, function, values[start:stop])
         start = stop
     return values
 
