@@ -2,6 +2,7 @@
 
 import bisect
 
+import deflate
 import numpy as np
 from zlib_ng import zlib_ng
 
@@ -18,7 +19,7 @@ class Checksummed:
     """Elements whose checksum is computed only once."""
 
     def __init__(self, elements: Array) -> None:
-        self.elements, self.checksum = elements, zlib_ng.crc32(elements.data)
+        self.elements, self.checksum = elements, deflate.crc32(elements.data)
 
 
 class Tallies:
@@ -47,7 +48,8 @@ class Tallies:
         row, done = self.row_at(start), 0
         while done < elements.size:
             end = self._borders[row + 1] - start
-            self.checksums[row] = zlib_ng.crc32(elements[done:end].data, self.checksums[row])
+            # Only this library uses the 256-bit instructions for it, which nearly halves the time.
+            self.checksums[row] = deflate.crc32(elements[done:end].data, self.checksums[row])
             row, done = row + 1, end
 
     def repeat_in_checksums(self, start: int, known: Checksummed) -> None:
