@@ -35,6 +35,7 @@ _STRIDE = 32
 """A search skips so many values at a time, which a few vector instructions can test."""
 _SEARCHED = 128
 """The same for the errors that are among the worst, of which a tile seldom has two."""
+_PATIENCE = 8
 _OUTCOME_COUNT, _RULE_COUNT = len(OUTCOMES), len(RULES)
 _ROUNDER, _LOW_WORD = 2.0**52, 0xFFFFFFFF
 """Float64 has a spacing of 1 from 2^52 on. Adding that rounds a small number to an integer in the lowest bits."""
@@ -44,6 +45,12 @@ _ROUNDER, _LOW_WORD = 2.0**52, 0xFFFFFFFF
 def whole_number(magnitude: float) -> Any:
     """The nearest integer. Unlike a conversion, this vectorises on every processor."""
     return double_bits(magnitude + _ROUNDER) & _LOW_WORD
+
+
+@inlined
+def is_worth_a_try(misses: int) -> bool:
+    """For a quick way that has failed so many times in a row. Its failures then cost little."""
+    return misses < _PATIENCE or misses % _PATIENCE == 0
 
 
 @inlined

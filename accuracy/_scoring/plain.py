@@ -17,7 +17,7 @@ from accuracy._scoring.exact import count_if_exact
 from accuracy._scoring.limits import count_broken, leave_doubtful
 from accuracy._scoring.observer import Ceiling
 from accuracy._scoring.ordinary import Desk, Group, count_if_ordinary, count_if_special, new_desk
-from accuracy._scoring.quiet import is_worth_a_try
+from accuracy._scoring.quiet import may_be_quiet
 from accuracy._scoring.quiet_groups import count_if_quiet
 from accuracy._scoring.tables import CORRECT, HALF_ULP, HISTOGRAM_EDGES, RESOLUTION, TOLERANCE
 from accuracy._support.arrays import Array
@@ -176,7 +176,7 @@ def score_group(
     if rounder is None and count_if_special(row, group, results, encoding):
         return count
     may_be_whole = rounder is None and not ceiling.checks_properties and not ceiling.limits.size
-    is_tried = may_be_whole and is_worth_a_try(row, worst_at, ceiling, desk.misses)
+    is_tried = may_be_whole and may_be_quiet(row, worst_at, ceiling, desk.misses)
     if is_tried and count_if_quiet(row, worst, start, group, encoding, ceiling, desk):
         desk.misses[0] = 0
         return count

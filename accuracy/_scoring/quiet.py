@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from accuracy._scoring.counting import extent_above, note_extent, note_steps
+from accuracy._scoring.counting import extent_above, is_worth_a_try, note_extent, note_steps
 from accuracy._scoring.observer import Ceiling
 from accuracy._scoring.tables import CORRECT, HALF_ULP, HISTOGRAM_EDGES, MISROUNDED
 from accuracy._support.arrays import Array
@@ -18,18 +18,16 @@ SINGLE_ROUNDING = 2.0**-24
 """Rounding to float32 changes a number by at most this share."""
 FOLDS = 8
 """The number of errors must be a multiple of this. So many are added first, which keeps the sums of float32 short."""
-_PATIENCE = 8
-"""After so many misses in a row, only one in so many is tried."""
 _QUARTER, _HALF = np.float32(HISTOGRAM_EDGES[0]), np.float32(HALF_ULP)
 _BETWEEN, _TO_EITHER = (_HALF + _QUARTER) / np.float32(2), (_HALF - _QUARTER) / np.float32(2)
 
 
 @inlined
-def is_worth_a_try(row: Any, worst_at: Array, ceiling: Ceiling, misses: Array) -> bool:
+def may_be_quiet(row: Any, worst_at: Array, ceiling: Ceiling, misses: Array) -> bool:
     """It counts a miss, which the caller takes back after a success."""
     misses[0] += 1
     is_possible = row.high >= row.low and worst_at[-1] >= 0 and not (ceiling.checks_properties or ceiling.limits.size)
-    return bool(is_possible and (misses[0] < _PATIENCE or misses[0] % _PATIENCE == 0))
+    return bool(is_possible and is_worth_a_try(misses[0]))
 
 
 @borrowing

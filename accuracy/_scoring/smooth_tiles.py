@@ -24,7 +24,7 @@ from accuracy._scoring.far_tiles import count_far_tile, may_be_far
 from accuracy._scoring.limits import count_broken_in_tile, may_break
 from accuracy._scoring.lines import TILE, constant_line, count_uniform
 from accuracy._scoring.observer import Ceiling
-from accuracy._scoring.quiet import is_worth_a_try
+from accuracy._scoring.quiet import may_be_quiet
 from accuracy._scoring.quiet_tiles import count_quiet_tile
 from accuracy._scoring.tables import CORRECT, HALF_ULP, MISROUNDED, RESOLUTION
 from accuracy._scoring.tile_errors import (
@@ -112,7 +112,7 @@ def count_smooth_tile(
         return tries_far and count_far_tile(row, worst, worst_at, start, outputs, scaled, binade, bound, ceiling, room)
     is_even = least >= LOWEST and has_one_error(outputs, scaled, sign)
     is_inside = least > lowest + 1 and most < highest - 1  # Then so are the outputs of a quiet tile.
-    is_tried = rounder is None and is_inside and not is_even and is_worth_a_try(row, worst_at, ceiling, room.misses)
+    is_tried = rounder is None and is_inside and not is_even and may_be_quiet(row, worst_at, ceiling, room.misses)
     if is_tried and count_quiet_tile(
         row, worst, start, outputs, base, scaled, bound, least, scale, ceiling, room.sizes
     ):

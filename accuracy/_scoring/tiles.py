@@ -13,7 +13,7 @@ from accuracy._formats.compiled_rounding import Rounder
 from accuracy._references.pieces import DEGREE
 from accuracy._references.taylor import TILE_DEGREE
 from accuracy._scoring.classify import TIGHT
-from accuracy._scoring.counting import leave, row_number, row_of
+from accuracy._scoring.counting import is_worth_a_try, leave, row_number, row_of
 from accuracy._scoring.far_tiles import count_far_tile, may_be_far
 from accuracy._scoring.lines import TILE, constant_line, count_uniform
 from accuracy._scoring.observer import Ceiling
@@ -27,8 +27,6 @@ from accuracy._support.jit import borrowing, compiled, fma, inlined, use_widest_
 _ENCODING, _FRACTION_BITS, _EMAX = FP32.encoding, FP32.fraction_bits, FP32.values.emax
 _MOST_REFUSALS = 2
 """Once `plain` has left so many whole tiles in a row, the rest of a call would fare no better."""
-_PATIENCE = 8
-"""After so many tiles in a row could not be counted as such, only one in so many is tried."""
 
 
 @borrowing
@@ -143,7 +141,7 @@ def _count_whole(
     for turn in range(is_counted.size):
         k = turn - 1 if turn else is_counted.size - 1
         first, is_counted[k] = begin + k * TILE, False
-        if piece.is_constant or misses < _PATIENCE or misses % _PATIENCE == 0:
+        if piece.is_constant or is_worth_a_try(misses):
             before, after = first - start - 1, first - start + TILE
             row, tile = row_of(rows, borders, first), outputs[before + 1 : after]
             bound = _terms_for(piece, first, tile[0], terms)
