@@ -54,12 +54,15 @@ class Desk(NamedTuple):
     """The errors in float32."""
     misses: Array
     """Its one entry is 0 after a quiet group, and counts the others that were tried since."""
+    keeps_steps: bool
+    """If so, `steps` tells which inputs were counted as misrounded, after each group that had any."""
 
 
 @compiled
-def new_desk(size: int) -> Desk:
+def new_desk(size: int, keeps_steps: bool) -> Desk:
     steps, is_suspect, singles = np.empty(size, np.int64), np.empty(size + 1, np.bool_), np.empty(size, np.float32)
-    return Desk(np.empty(size), np.empty(size), np.empty(size), steps, is_suspect, singles, np.ones(1, np.int64))
+    misses = np.ones(1, np.int64)
+    return Desk(np.empty(size), np.empty(size), np.empty(size), steps, is_suspect, singles, misses, keeps_steps)
 
 
 @borrowing

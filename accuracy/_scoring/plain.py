@@ -213,7 +213,7 @@ def score_plain(
     ceiling: Ceiling,
 ) -> Array:
     """Counts what it can of the runs, and returns the stretches of positions that are left."""
-    left, count, desk = room_for_left(inputs.outputs.size, len(runs)), 0, new_desk(GROUP)
+    left, count, desk = room_for_left(inputs.outputs.size, len(runs)), 0, new_desk(GROUP, False)
     for k in range(len(runs)):
         for begin in range(runs[k, 2], runs[k, 3], GROUP):
             part, start = slice(begin, min(begin + GROUP, runs[k, 3])), runs[k, 1] + begin - runs[k, 2]

@@ -11,7 +11,7 @@ from accuracy._scoring.counting import note_sums
 from accuracy._scoring.observer import Ceiling
 from accuracy._scoring.ordinary import Desk, Group, scale_of
 from accuracy._scoring.quiet import FOLDS, SINGLE_ROUNDING, count_quietly, is_no_record, range_of, sums_of
-from accuracy._scoring.tables import RESOLUTION
+from accuracy._scoring.tables import HALF_ULP, RESOLUTION
 from accuracy._support.arrays import Array
 from accuracy._support.jit import (
     borrowing,
@@ -63,6 +63,8 @@ def count_if_quiet(
         is_flushable |= group.is_flushable[i]
     if not count_quietly(row, start, errors, margin, not (is_flushable or ceiling.only_correct)):
         return False
+    for i in range(size if desk.keeps_steps and max(-low, high) > HALF_ULP else 0):
+        desk.steps[i] = abs(errors[i]) > HALF_ULP
     total, signed = sums_of(errors)
     note_sums(row, total, signed, outward)
     return True

@@ -26,7 +26,7 @@ from accuracy._scoring.counting import row_of
 from accuracy._scoring.observer import Ceiling
 from accuracy._scoring.ordinary import Desk, Group, new_desk
 from accuracy._scoring.plain import room_for_left, score_group
-from accuracy._scoring.tables import HALF_ULP, MISROUNDED
+from accuracy._scoring.tables import MISROUNDED
 from accuracy._support.arrays import Array
 from accuracy._support.jit import borrowing, compiled, use_widest_vectors
 
@@ -155,9 +155,7 @@ def _score_groups(
             _fill(terms.operation, terms.x, terms.y[part], values)
         group, misrounded = Group(outputs[part], values, bounds, terms.is_flushable[part]), row.outcomes[MISROUNDED]
         count = score_group(row, worst, worst_at, start + begin, group, encoding, rounder, ceiling, desk, left, count)
-        if row.outcomes[MISROUNDED] > misrounded:  # Then the desk holds the steps of just those, or their errors.
-            for i in range(size if desk.misses[0] == 0 else 0):
-                desk.steps[i] = abs(desk.singles[i]) > HALF_ULP
+        if row.outcomes[MISROUNDED] > misrounded:
             _add_to_cells(desk.steps, terms.leading_bytes[part], terms.cells)
     return count
 
@@ -177,6 +175,6 @@ def score_row(
 ) -> Array:
     """Counts what it can of a part of one row. Returns the stretches that are left."""
     row, left = row_of(rows, borders, start), room_for_left(outputs.size, outputs.size // _GROUP + 1)
-    room, desk = np.zeros(2 * _GROUP), new_desk(_GROUP)
+    room, desk = np.zeros(2 * _GROUP), new_desk(_GROUP, True)
     count = _score_groups(row, worst, worst_at, start, outputs, terms, encoding, rounder, ceiling, room, desk, left)
     return left[:count]

@@ -121,7 +121,7 @@ def score_spot(
     ceiling: Ceiling,
 ) -> Array:
     """Counts what it can of the runs, and returns the stretches that are left. `outputs` start at pattern `first`."""
-    left, count, desk = room_for_left(outputs.size, len(runs)), 0, new_desk(GROUP)
+    left, count, desk = room_for_left(outputs.size, len(runs)), 0, new_desk(GROUP, False)
     x, values, bounds, is_flushable = np.empty(GROUP), np.empty(GROUP), np.zeros(GROUP), np.zeros(GROUP, np.bool_)
     for k in range(len(runs)):
         row, stop = rows[runs[k, 0]], runs[k, 1] + runs[k, 3] - runs[k, 2]

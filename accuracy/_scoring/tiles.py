@@ -181,7 +181,7 @@ def score_tiles(
         return room_for_left(0, 0)
     left, count, done = room_for_left(outputs.size, outputs.size // TILE + 1), 0, start
     refusals, is_counted = 0 if tries_groups else _MOST_REFUSALS, np.empty(outputs.size // TILE, np.bool_)
-    terms, room, desk = np.empty(DEGREE + 1), new_room(), new_desk(TILE)
+    terms, room, desk = np.empty(DEGREE + 1), new_room(), new_desk(TILE, False)
     for piece in pieces:
         begin, end = max(piece.start, start + -start % TILE), min(piece.stop, start + outputs.size)
         tiles = is_counted[: max((end - begin) // TILE, 0)]

@@ -314,7 +314,7 @@ def test_whole_groups_agree_with_single_inputs(seed):
         outputs[at] = format.from_rank(np.clip(rank, -format.max_bits, format.max_bits))
         outputs[at] = rng.choice([outputs[at], format.nan_bits, outputs[at] ^ format.sign_bit], p=[0.8, 0.1, 0.1])
         fast, slow = (Tallies(span_of(FP32, None), (0, 64), 20, Formats((FP32,), format)) for _ in range(2))
-        group, desk = Group(outputs, values, bounds, np.zeros(64, np.bool_)), new_desk(64)
+        group, desk = Group(outputs, values, bounds, np.zeros(64, np.bool_)), new_desk(64, False)
         desk.results[:] = format.decode(outputs)
         rest = group, format.encoding, Ceiling(np.inf, False), desk
         if count_if_ordinary(fast.rows[0], fast.worst, fast.worst_at, 0, *rest):

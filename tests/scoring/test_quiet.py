@@ -122,7 +122,7 @@ def test_a_quiet_tile_keeps_below_the_ceiling(ceiling):
 
 def count_groups(groups, format, ceiling=FREE):
     """Both ways. Returns for each group whether it was counted as quiet."""
-    fast, slow, desk, were_quiet = new_tallies(), new_tallies(), new_desk(TILE), []
+    fast, slow, desk, were_quiet = new_tallies(), new_tallies(), new_desk(TILE, False), []
     for turn, group in enumerate(groups):
         found = []
         for tallies, misses in ((slow, NEVER), (fast, 1)):
