@@ -65,6 +65,8 @@ class Primitive:
     """
     keeps_order: bool = False
     """Whether it takes its extremes over a box of arguments at the corners, if the last one keeps its sign."""
+    is_steady: bool = False
+    """Whether its relative error grows to no more than a thousand times that of its arguments."""
     shown_as: str | None = None
     """Its name in an explanation, if that is another."""
 
@@ -77,6 +79,8 @@ class Function(Primitive):
     quality: Float64 = Float64.APPROXIMATE
     error: Callable[[Array, Array], Array] | float = LIBRARY_ERROR
     """A bound for `float64`: a relative one, or a function of arguments and results that gives absolute ones."""
+    is_vague_beside_zeros: bool = False
+    """If so, `float64` would send a hundred inputs at each zero to the arbiter."""
     ball: Callable[[Any], Any]
     """Of an Arb ball."""
     series: Callable[[Any], Any]

@@ -14,14 +14,12 @@ from accuracy._graph.exact import estimating
 from accuracy._graph.exact.rationality import may_be_rational
 from accuracy._graph.exact.result import Exact
 from accuracy._graph.nodes import Node
-from accuracy._graph.primitive import Estimate
+from accuracy._graph.primitive import Estimate, Function
+from accuracy._graph.primitives import PRIMITIVES
 from accuracy._references.reference import Reference
 from accuracy._references.regions import Regions, regions_of
 from accuracy._support.arrays import Array
 from accuracy._support.multiprecision import context
-
-_VAGUE_BESIDE_ZEROS = ("j0", "j1", "y0", "y1")
-"""Their float64 would send a hundred inputs at each zero to the arbiter."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -43,7 +41,8 @@ class Formula(Reference):
         return not estimating.is_one_primitive(self.result) and not may_be_rational(self.result)
 
     def with_pieces(self, pieces: Array) -> "Formula":
-        is_useful = self.gains_by_pieces or self.result.op in _VAGUE_BESIDE_ZEROS
+        last = PRIMITIVES.get(self.result.op)
+        is_useful = self.gains_by_pieces or (isinstance(last, Function) and last.is_vague_beside_zeros)
         return dataclasses.replace(self, pieces=pieces) if pieces.size and is_useful else self
 
     def rounding_down(self) -> "Formula":

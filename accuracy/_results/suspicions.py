@@ -91,7 +91,7 @@ def _is_far_off(sibling: Reference, record: Record, rows: Array, operands: Seque
 def _is_steady(node: Node) -> bool:
     """Whether float64 loses at most a few thousand of its steps, as it does in an exponential of a product."""
     is_constant = node.op == "constant" or (node.op == "log" and node.args[0].op == "constant")
-    return is_constant or node.op == "input" or (node.op in ("mul", "exp") and all(map(_is_steady, node.args)))
+    return is_constant or node.op == "input" or (PRIMITIVES[node.op].is_steady and all(map(_is_steady, node.args)))
 
 
 def _by_numpy(node: Node, operands: Sequence[Array]) -> Array | None:

@@ -114,6 +114,7 @@ ENTRIES = (
         float64=np.multiply,
         quality=Float64.ROUNDS_ALIKE,
         compiled="{0} * {1}",
+        is_steady=True,
         mpmath=lambda _, x, y: x * y,
         exact=lambda algebra, _, x, y: algebra.mul(x, y),
         derivatives=("y", "x"),

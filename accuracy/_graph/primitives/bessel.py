@@ -89,6 +89,7 @@ def _bessel(name: str, derivative: str, **traits: Any) -> Function:
         derivatives=(derivative,),
         shortcut=_far_wave(name) if kind in "jy" else None,
         shortcut_encloses=kind in "jy",
+        is_vague_beside_zeros=kind in "jy",
         **traits,
     )
 

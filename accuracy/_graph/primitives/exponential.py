@@ -54,6 +54,7 @@ ENTRIES = (
     Function(
         name="exp",
         float64=np.exp,
+        is_steady=True,
         compiled="math.exp(np.float64({0}))",
         mpmath=lambda mp, x: mp.exp(x),
         ball=lambda x: x.exp(),
