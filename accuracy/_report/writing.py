@@ -43,8 +43,8 @@ def write_report(
     )
     keys = {record.key for record in records}
     lines = {key: each for key, each in by_sweep(history).items() if key in keys}
-    # The worker gets copies, since a run fills its own caches while it is used here.
-    with begun_aside(_images, [dataclasses.replace(record) for record in records], workers != 1) as all_images:
+    # A run fills its own caches while it is used here, and a copy by `replace` has none.
+    with begun_aside(_images, records, workers != 1, dataclasses.replace) as all_images:
         views = {record: view_of(record) for record in records}
         files = _files(views, lines, with_studies, device)
         images = {

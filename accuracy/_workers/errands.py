@@ -16,16 +16,19 @@ _FEWEST_ITEMS = 8
 
 
 @contextlib.contextmanager
-def begun_aside(function: Callable[[T], R], items: Sequence[T], may_share: bool) -> Iterator[Callable[[], list[R]]]:
+def begun_aside(
+    function: Callable[[T], R], items: Sequence[T], may_share: bool, copy: Callable[[T], T]
+) -> Iterator[Callable[[], list[R]]]:
     """A worker begins on the items. Calling what is yielded does the rest here, and returns all results in order.
 
-    Only a command has such a worker, since a program may have changed settings that a worker would lack.
+    Only a command has such a worker, since a program may have changed settings that a worker would lack. It is sent
+    a `copy` of each item, as the item itself may change here meanwhile.
     """
     waiting, results = deque(range(len(items))), dict[int, R]()
 
     def work(worker: Worker) -> None:
         for place in _taken(waiting):
-            if not isinstance(outcome := worker.ask(Errand(function, items[place])).outcome, Exception):
+            if not isinstance(outcome := worker.ask(Errand(function, copy(items[place]))).outcome, Exception):
                 results[place] = outcome
 
     def finish() -> list[R]:

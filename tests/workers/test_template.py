@@ -172,11 +172,11 @@ def test_a_report_is_the_same_when_a_fork_draws_some_plots(cli, running, monkeyp
 
 def test_errands_survive_their_worker(running):
     pid = running()
-    with begun_aside(abs, range(-20, 0), True) as finish:
+    with begun_aside(abs, range(-20, 0), True, int) as finish:
         for child in psutil.Process(pid).children():
             child.kill()
         assert finish() == list(range(20, 0, -1))
-    with pytest.raises(TypeError), begun_aside(abs, ["text", *range(9)], True) as finish:
+    with pytest.raises(TypeError), begun_aside(abs, ["text", *range(9)], True, lambda item: item) as finish:
         finish()
     assert not psutil.Process(pid).children()
 
