@@ -15,7 +15,7 @@ from accuracy._formats.compiled_rounding import Rounder
 from accuracy._formats.patterns import leading_byte
 from accuracy._graph.primitives import power_rows
 from accuracy._graph.primitives.loops import one_odd_sum
-from accuracy._graph.primitives.power_rows import fill_powers
+from accuracy._graph.primitives.power_rows import fill_even_powers, fill_powers
 from accuracy._graph.primitives.powers import NEAR_ONE, ORDINARY_BINADES
 from accuracy._graph.rounded.scalars import extreme
 from accuracy._inputs.sets import Inputs, Product, Stretch
@@ -150,7 +150,9 @@ def _score_groups(
         size = min(_GROUP, outputs.size - begin)
         part, values, bounds = slice(begin, begin + size), room[:size], room[_GROUP : _GROUP + size]
         if terms.operation == _POW and terms.x == terms.x:
-            fill_powers(terms.x, terms.y[part], terms.logarithm, ORDINARY_BINADES, NEAR_ONE, values, bounds)
+            x, y, logarithm = terms.x, terms.y[part], terms.logarithm
+            if not fill_even_powers(x, y, logarithm, ORDINARY_BINADES, NEAR_ONE, values, bounds):
+                fill_powers(x, y, logarithm, ORDINARY_BINADES, NEAR_ONE, values, bounds)
         else:
             _fill(terms.operation, terms.x, terms.y[part], values)
         group, misrounded = Group(outputs[part], values, bounds, terms.is_flushable[part]), row.outcomes[MISROUNDED]

@@ -15,6 +15,7 @@ from accuracy._support.multiprecision import arb_precision
 _TERMS = 14  # Up to half a binade, the next term of Taylor's series is below 2^-57.
 _EXP2 = tuple(math.log(2) ** k / math.factorial(k) for k in reversed(range(_TERMS)))
 _SPARSE = 16  # One power by itself costs as much as so many in a row.
+_STRIDE = 32
 _BIASED = 2.0**52 + 1023  # Adding this to a whole number leaves its exponent field in the lowest bits.
 _FARTHEST = 700.0  # So many binades from 1, not even y/x brings a power back among the ordinary numbers.
 
@@ -88,6 +89,50 @@ def fill_powers(
         for i in range(y.size):
             if bounds[i]:
                 values[i], bounds[i] = _times_power(y[i], parts, values[i], bounds[i])
+
+
+@inlined
+def _is_evenly_spaced(y: Array) -> bool:
+    """Then it is in order. No infinity or NaN passes."""
+    spacing, others = y[1] - y[0], 0
+    for i in range(y.size - 1):
+        others |= double_bits(y[i + 1] - y[i]) ^ double_bits(spacing)
+    return others == 0 and abs(spacing) < np.inf
+
+
+@borrowing
+def fill_even_powers(
+    x: float, y: Array, parts: tuple[float, float], ordinary: float, near_one: float, values: Array, bounds: Array
+) -> bool:
+    """The same where the exponents are evenly spaced and their powers are of one kind. Tells whether they were.
+
+    Each power is the product of two: that of the first exponent in its stride, and that of its distance from there.
+    """
+    use_widest_vectors()
+    if y.size % _STRIDE or not (y[0] * y[-1] > 0 and _is_evenly_spaced(y)):
+        return False
+    least, most = min(abs(y[0]), abs(y[-1])), max(abs(y[0]), abs(y[-1]))
+    if (x < 0 and most < 1) or (x > 0 and least * abs(parts[0]) >= ordinary):
+        for i in range(y.size):
+            values[i], bounds[i] = np.nan if x < 0 else HUGE if y[0] * parts[0] > 0 else TINY, 0.0
+        return True
+    # The powers of a power of two may be exact.
+    if x < 0 or parts[1] == 0 or not (near_one <= least * abs(parts[0]) and most * abs(parts[0]) < ordinary):
+        return False
+    strides = y.size // _STRIDE
+    for i in range(_STRIDE):
+        values[i] = _exp2_of_product(y[i] - y[0], parts[0], parts[1])[0]
+    for k in range(strides):
+        bounds[k] = y[k * _STRIDE]
+    for k in range(strides):
+        bounds[k] = _exp2_of_product(bounds[k], parts[0], parts[1])[0]
+    for k in range(strides - 1, -1, -1):  # The factors lie at the start, so that is overwritten last.
+        first, stride = bounds[k], values[k * _STRIDE :]
+        for i in range(_STRIDE):
+            stride[i] = first * values[i]
+    for i in range(y.size):
+        bounds[i] = values[i] * LIBRARY_ERROR
+    return True
 
 
 def powers(x: float, y: Array, ordinary: float, near_one: float) -> Estimate:
