@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from accuracy._inputs.sets import Inputs, Span
+from accuracy._inputs.sets import Inputs, Product, Span
 from accuracy._support.arrays import Array
 from accuracy._support.jit import borrowing, compiled, single_from_bits, use_widest_vectors
 
@@ -45,8 +45,22 @@ def size_of(stretches: Array) -> int:
 
 def operands_between(inputs: Inputs, start: int, stop: int) -> list[Array]:
     """The same as `inputs.operands`, which must do without the compiler, but quicker."""
-    is_counting = isinstance(inputs, Span) and inputs.format.bits_dtype == np.uint32
-    return [_counted_from(start, stop - start)] if is_counting else inputs.operands(start, stop)
+    if isinstance(inputs, Span) and inputs.format.bits_dtype == np.uint32:
+        return [_counted_from(start, stop - start)]
+    if isinstance(inputs, Product) and inputs.arity == 2 and not start % (size := inputs.spans[1].size) + stop % size:
+        return list(_in_rows(inputs.spans[0].nth(np.arange(start // size, stop // size)), inputs.last_values))
+    return inputs.operands(start, stop)
+
+
+@compiled
+def _in_rows(firsts: Array, seconds: Array) -> tuple[Array, Array]:
+    use_widest_vectors()
+    x, y = np.empty(firsts.size * seconds.size, firsts.dtype), np.empty(firsts.size * seconds.size, seconds.dtype)
+    for row in range(firsts.size):
+        first, row_x, row_y = firsts[row], x[row * seconds.size :], y[row * seconds.size :]
+        for i in range(seconds.size):
+            row_x[i], row_y[i] = first, seconds[i]
+    return x, y
 
 
 @compiled
