@@ -109,6 +109,14 @@ def canonical(bits: Array, encoding: Encoding) -> Array:
 
 
 @compiled
+def narrow_into(bits: Array, narrow: Array) -> None:
+    """NumPy's own cast is several times slower."""
+    use_widest_vectors()
+    for i in range(bits.size):
+        narrow[i] = bits[i]
+
+
+@compiled
 def has_other_nan(bits: Array, encoding: Encoding) -> bool:
     """Whether any of these uint32 patterns is a NaN, but not the format's one NaN."""
     use_widest_vectors()

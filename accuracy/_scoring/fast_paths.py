@@ -46,9 +46,9 @@ class FastPaths:
         # A tile is counted into one bin, so no bin may be narrower than a tile.
         if self.is_consecutive and tallies.shift >= taylor.TILE_BITS and isinstance(self.reference, Formula):
             self._prepare_tiles(block, self.reference)
-        self.has_only_polynomials = bool(self.pieces.size) and not (
-            self.is_subnormal or self.pieces["is_constant"].any()
-        )
+        self.counts_no_nan = self.region is None and bool(self.spot or self.pieces.size)
+        self.counts_no_nan &= not np.isnan(self.pieces["coefficients"]).any()
+        """This is said of `by_own_estimates`."""
         self.is_lenient = self.reference.is_lenient
         if self.pieces.size and isinstance(self.reference, Gradient):
             self.is_lenient = not taylor.is_smooth_over(self.reference.function, self.pieces)
@@ -75,19 +75,36 @@ class FastPaths:
             self.pieces = taylor.pieces(formula, start, stop)
             block.judge.reference = self.reference = formula.with_pieces(self.pieces)
 
-    def score(self, call: Call, left: Array | None) -> Array:
-        """Returns the stretches of positions that are left. All that goes beyond the ceiling is in them.
+    def by_own_estimates(self, start: int, outputs: Array, is_constant: bool) -> Array:
+        """Lines, tiles and spots. Returns the stretches of positions that are left.
 
-        `left` is what `by_tiles` has returned, if it has seen the call.
+        All that goes beyond the ceiling is in them.
         """
-        ceiling = self.ceiling
-        if not self.is_consecutive or (self.is_subnormal and self.judge.may_be_flushed(call.start, call.outputs)):
-            ceiling = ceiling._replace(may_be_flushed=True)
-        if left is None:
-            left = self.by_tiles(call.start, call.outputs, call.is_constant, ceiling)
-        return self._plainly(call, left, ceiling) if len(left) and self.is_plain_worthwhile else left
+        ceiling = self._ceiling_for(start, outputs)
+        left = self._by_tiles(start, outputs, is_constant, ceiling)
+        if not (self.spot and len(left) and self.is_plain_worthwhile):
+            return left
+        target, encoding = self.tallies.target(left), self.formats.out.encoding
+        return self._balanced(left, score_spot(*target, start, outputs, self.spot, encoding, self.rounder, ceiling))
 
-    def by_tiles(self, start: int, outputs: Array, is_constant: bool, ceiling: Ceiling) -> Array:
+    def by_reference(self, call: Call, stretches: Array) -> Array:
+        """The same for what those have left, by rows or by the reference's estimates."""
+        if self.spot or not (len(stretches) and self.is_plain_worthwhile):
+            return stretches
+        ceiling = self._ceiling_for(call.start, call.outputs)
+        if self.rows:
+            parts = [part for stretch in stretches.tolist() for part in self.rows.cut(*stretch)]
+            left = [self._by_row(self.rows, call, part, ceiling) for part in parts]
+        else:
+            left = [self._by_estimates(call, batch, ceiling) for batch in batches_of(stretches, _BATCH)]
+        return self._balanced(stretches, np.concatenate(left))
+
+    def _ceiling_for(self, start: int, outputs: Array) -> Ceiling:
+        if not self.is_consecutive or (self.is_subnormal and self.judge.may_be_flushed(start, outputs)):
+            return self.ceiling._replace(may_be_flushed=True)
+        return self.ceiling
+
+    def _by_tiles(self, start: int, outputs: Array, is_constant: bool, ceiling: Ceiling) -> Array:
         tallies, out_format = self.tallies, self.formats.out
         counted = (tallies.rows, tallies.borders, tallies.worst, tallies.worst_at, start, outputs)
         if self.region is not None:
@@ -109,15 +126,7 @@ class FastPaths:
         """What `plain` leaves is estimated twice, so it gives up on a block of which it leaves most."""
         return not self.reference.is_custom and self.plain_balance > -_PATIENCE
 
-    def _plainly(self, call: Call, stretches: Array, ceiling: Ceiling) -> Array:
-        if self.rows:
-            parts = [part for stretch in stretches.tolist() for part in self.rows.cut(*stretch)]
-            left = np.concatenate([self._by_row(self.rows, call, part, ceiling) for part in parts])
-        elif self.spot is None:
-            left = np.concatenate([self._by_estimates(call, batch, ceiling) for batch in batches_of(stretches, _BATCH)])
-        else:
-            target, encoding = self.tallies.target(stretches), self.formats.out.encoding
-            left = score_spot(*target, call.start, call.outputs, self.spot, encoding, self.rounder, ceiling)
+    def _balanced(self, stretches: Array, left: Array) -> Array:
         self.plain_balance += size_of(stretches) - 2 * size_of(left)
         return left
 

@@ -75,8 +75,11 @@ class Judge:
 
     def is_canonical(self, bits: Array) -> bool:
         """Whether `canonical` would only copy them."""
-        is_fit = bits.dtype == np.uint32 and bits.flags.carray and self.formats.out.is_regular
-        return bool(is_fit) and not has_other_nan(bits, self.formats.out.encoding)
+        return self.is_legible(bits) and not has_other_nan(bits, self.formats.out.encoding)
+
+    def is_legible(self, bits: Array) -> bool:
+        """Whether the compiled loops can read them as they are."""
+        return bool(bits.dtype == np.uint32 and bits.flags.carray and self.formats.out.is_regular)
 
     def score(self, operands: Sequence[Array], outputs: Array, missing: Array | None) -> Scored:
         if self.formats.out.is_wide:

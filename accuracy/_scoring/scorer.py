@@ -1,9 +1,11 @@
 """Reducing the outputs of one block to its tables."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
+from accuracy._formats.compiled import narrow_into
 from accuracy._runners.runner import Outputs
 from accuracy._scoring.batches import batches_of, operands_between, places_of, size_of
 from accuracy._scoring.fast_paths import FastPaths
@@ -18,6 +20,13 @@ from accuracy._support.arrays import Array
 
 def _is_constant(bits: Array) -> bool:
     return bits.item(0) == bits.item(-1) and bits.flags.carray and all_equal(bits, bits[0])
+
+
+def _narrowed(outputs: Array, dtype: np.dtype[Any]) -> Array:
+    if outputs.dtype == dtype:
+        return outputs
+    narrow_into(outputs, narrow := np.empty(outputs.size, dtype))
+    return narrow
 
 
 class BlockScorer:
@@ -48,32 +57,26 @@ class BlockScorer:
     def add(self, start: int, result: Outputs) -> None:
         """Counts the outputs from position `start` on."""
         # Most functions give one NaN, zero or infinity for half of all fp32 inputs. Each such call is like the last.
-        is_constant = self.fast_paths is not None and result.missing is None and _is_constant(result.bits)
-        left = None if is_constant else self._by_polynomials(start, result)
-        # A polynomial counts no NaN, so outputs that it has all counted need no search for one.
-        outputs = self._checksummed(start, result, is_constant, left is not None and not len(left))
+        fast_paths = self.fast_paths if result.missing is None else None
+        is_constant = fast_paths is not None and _is_constant(result.bits)
+        left, is_early = np.array([[start, start + result.bits.size]]), False
+        # Where no NaN is counted, outputs that have all been counted need no search for one.
+        if fast_paths and fast_paths.counts_no_nan and self.may_borrow and not is_constant:
+            is_early = self.judge.is_legible(result.bits)
+            left = fast_paths.by_own_estimates(start, result.bits, False) if is_early else left
+        outputs = self._checksummed(start, result, is_constant, not len(left))
         call = Call(self.inputs, start, outputs, result.missing, is_constant)
         for observer in self.observers:
             observer.see_call(call)
-        if self.fast_paths and call.missing is None:
-            left = self.fast_paths.score(call, left)
-        else:
-            left = np.array([[start, start + outputs.size]])
+        if fast_paths:
+            left = left if is_early else fast_paths.by_own_estimates(start, outputs, is_constant)
+            left = fast_paths.by_reference(call, left)
         if len(left) and not (len(left) == 1 and size_of(left) == outputs.size and self._score_as_repeats(call)):
             for stretches in batches_of(left):
                 self._count(stretches, self._scored(call, stretches), call)
         for observer in self.observers:
             observer.end_call(call)
         self.tallies.keep_worst_outputs(start, outputs)
-
-    def _by_polynomials(self, start: int, result: Outputs) -> Array | None:
-        """The stretches that they leave, if they can take the outputs as the kernel gave them."""
-        if not (
-            self.may_borrow and self.fast_paths and self.fast_paths.has_only_polynomials and result.missing is None
-        ):
-            return None
-        is_fit = result.bits.dtype == np.uint32 and result.bits.flags.carray
-        return self.fast_paths.by_tiles(start, result.bits, False, self.fast_paths.ceiling) if is_fit else None
 
     def _checksummed(self, start: int, result: Outputs, is_constant: bool, has_no_nan: bool) -> Array:
         """Returns the canonical outputs."""
@@ -87,7 +90,7 @@ class BlockScorer:
         is_canonical &= result.missing is None and not is_constant
         outputs = bits.astype(np.uint32, copy=False) if is_canonical else self.judge.canonical(result)
         is_as_stored = is_canonical and bits.dtype == storage.bits_dtype and bits.flags.c_contiguous
-        elements = storage.to_elements(bits if is_as_stored else outputs.astype(storage.bits_dtype, copy=False))
+        elements = storage.to_elements(bits if is_as_stored else _narrowed(outputs, storage.bits_dtype))
         self.tallies.add_to_checksums(start, elements)
         if key:
             self.constant_key, self.constant_outputs, self.constant_elements = key, outputs, Checksummed(elements)
