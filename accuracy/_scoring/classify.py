@@ -37,7 +37,6 @@ TIGHT = 2.0**-21
 """A bound of so many ULP, or so large a share of an error above 1, keeps the error good to TOLERANCE."""
 LOOSE = 2.0**-7
 """An estimate with a bound of more ULP than this is always settled, which keeps the mean error good to it."""
-_HALF_BINADE = 1 << 51
 _MOST_BESIDE_AN_EDGE = 64
 """More such errors in one batch are a whole stretch, which would take the arbiter minutes."""
 
@@ -70,6 +69,15 @@ def _magnitude(bits: Any, encoding: Encoding) -> Any:
 def is_resolved(difference: float, value: float) -> bool:
     """Whether a difference from an estimate is more than the estimate's way of saying "just beside"."""
     return not abs(difference) <= abs(value) * RESOLUTION + NEGLIGIBLE
+
+
+@inlined
+def _is_beside_an_edge(error: float, bound: float) -> Any:
+    """Whether the bound leaves the bucket open, for an error of this magnitude. Its twin is `near_an_edge`."""
+    is_beside = False
+    for k in range(len(HISTOGRAM_EDGES)):
+        is_beside |= abs(error - HISTOGRAM_EDGES[k]) <= bound
+    return is_beside & (bound > 0)
 
 
 @compiled
@@ -145,11 +153,7 @@ def _doubtful(scores: Scores, encoding: Encoding, rounder: Rounder | None, peak:
         is_open |= abs(error - (1 + TOLERANCE)) <= bound
         is_unsigned = (values[i] == 0) & (bounds[i] == TINY)
         in_range = (bound > 0) & (scaled - bound < overflow) & (not is_unsigned)
-        # The other edges of the histogram are powers of two, and the nearest is found by rounding the error's bits.
-        edge = double_from_bits((double_bits(error) + _HALF_BINADE) & -2 * _HALF_BINADE)
-        is_beside[i] = (
-            in_range & (abs(error - edge) <= bound) & (HISTOGRAM_EDGES[0] <= edge) & (edge <= HISTOGRAM_EDGES[-1])
-        )
+        is_beside[i] = in_range & _is_beside_an_edge(error, bound)
         vagueness[i] = np.inf if is_open & in_range else bound if vague & in_range else 0.0
         seen |= (is_open | vague) & in_range
         beside += is_beside[i]

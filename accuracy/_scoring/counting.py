@@ -48,6 +48,12 @@ def whole_number(magnitude: float) -> Any:
 
 
 @inlined
+def small_float(whole: Any) -> Any:
+    """The reverse, for an integer from 0 up to 2^52."""
+    return double_from_bits(np.int64(whole) | double_bits(_ROUNDER)) - _ROUNDER
+
+
+@inlined
 def is_worth_a_try(misses: int) -> bool:
     """For a quick way that has failed so many times in a row. Its failures then cost little."""
     return misses < _PATIENCE or misses % _PATIENCE == 0

@@ -47,6 +47,7 @@ class Desk(NamedTuple):
     """The decoded outputs."""
     errors: Array
     exacts: Array
+    """It serves each way as it needs: for the results in ULP, or their distances from the outputs."""
     steps: Array
     is_suspect: Array
     """It has one entry more."""
@@ -65,16 +66,19 @@ def new_desk(size: int, keeps_steps: bool) -> Desk:
     return Desk(np.empty(size), np.empty(size), np.empty(size), steps, is_suspect, singles, misses, keeps_steps)
 
 
+@inlined
+def overflow_of(encoding: Encoding) -> Any:
+    """The end of the highest binade."""
+    return 2 * decode_one(encoding.max_bits >> encoding.fraction_bits << encoding.fraction_bits, encoding)
+
+
 @borrowing
 def count_if_special(row: Any, group: Group, results: Array, encoding: Encoding) -> bool:
     """Counts the group if each of its `results`, the decoded outputs, is a correct NaN or infinity."""
     if abs(results[0]) < np.inf or abs(results[-1]) < np.inf:
         return False
     use_widest_vectors()
-    overflow, special = (
-        2 * decode_one(encoding.max_bits >> encoding.fraction_bits << encoding.fraction_bits, encoding),
-        0,
-    )
+    overflow, special = overflow_of(encoding), 0
     for i in range(results.size):
         y, value = results[i], group.values[i]
         overflows = (abs(y) == np.inf) & (y * value > 0) & (not abs(value) - group.bounds[i] < overflow)
@@ -84,8 +88,15 @@ def count_if_special(row: Any, group: Group, results: Array, encoding: Encoding)
 
 
 @inlined
+def scaling_of(encoding: Encoding) -> tuple[float, Any]:
+    """The start of the lowest binade, and the bits of any binade's start plus those of its scale."""
+    # The bits of two powers of two add up to those of their product, plus those of 1.
+    return power_of_two(encoding.emin), double_bits(power_of_two(encoding.fraction_bits)) + double_bits(1.0)
+
+
+@inlined
 def scale_of(value: float, least_binade: float, product: Any) -> Any:
-    """One over the value's ULP. `product` has the bits of that scale plus those of its binade's start."""
+    """One over the value's ULP. The other two are from `scaling_of`."""
     binade = double_from_bits(double_bits(value) & _EXPONENT_FIELD)  # This is never NaN.
     return double_from_bits(product - double_bits(greater(binade, least_binade)))
 
@@ -107,8 +118,7 @@ def count_if_ordinary(
         return False
     use_widest_vectors()
     lowest = power_of_two(encoding.fraction_bits)
-    # The bits of two powers of two add up to those of their product, plus those of 1.
-    least_binade, product = power_of_two(encoding.emin), double_bits(lowest) + double_bits(1.0)
+    least_binade, product = scaling_of(encoding)
     # Each loop is short, since a long one runs out of vector registers.
     size = group.outputs.size
     results, errors, exacts, steps = desk.results, desk.errors[:size], desk.exacts, desk.steps[:size]

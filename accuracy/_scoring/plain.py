@@ -9,85 +9,31 @@ from typing import Any
 import numpy as np
 
 from accuracy._formats import Encoding
-from accuracy._formats.compiled import binade_of, decode_into, power_of_two
-from accuracy._formats.compiled_rounding import Rounder, round_magnitude
-from accuracy._scoring.classify import LOOSE, TIGHT, is_resolved
-from accuracy._scoring.counting import count_errors, count_steps, leave, whole_number
+from accuracy._formats.compiled import decode_into, power_of_two
+from accuracy._formats.compiled_rounding import Rounder
+from accuracy._scoring.classify import is_resolved
+from accuracy._scoring.counting import count_errors, count_steps, leave
+from accuracy._scoring.each import score_each
 from accuracy._scoring.exact import count_if_exact
 from accuracy._scoring.limits import count_broken, leave_doubtful
 from accuracy._scoring.observer import Ceiling
 from accuracy._scoring.ordinary import Desk, Group, count_if_ordinary, count_if_special, new_desk
 from accuracy._scoring.quiet import may_be_quiet
 from accuracy._scoring.quiet_groups import count_if_quiet
-from accuracy._scoring.tables import CORRECT, HALF_ULP, HISTOGRAM_EDGES, RESOLUTION, TOLERANCE
+from accuracy._scoring.tables import CORRECT, RESOLUTION
 from accuracy._support.arrays import Array
-from accuracy._support.jit import borrowing, compiled, double_bits, greater, inlined, plus, shared, use_widest_vectors
+from accuracy._support.jit import borrowing, compiled, greater, inlined, plus, shared, use_widest_vectors
 
 GROUP = 2048
 """So many inputs are scored and then counted, while their errors are in a near cache."""
 _SPARSE = 32
 """A single input that is left costs as much as so many in a row. If more of a group are, all of it is left."""
-_FIRST_EXPONENT_BIT = 1 << 52
 
 
 @shared
 def room_for_left(size: int, run_count: int) -> Array:
     """Enough for all the stretches that can be left of so many inputs in so many runs."""
     return np.empty((size // _SPARSE + size // GROUP + 2 * run_count, 2), np.int64)
-
-
-@borrowing
-def _score(
-    group: Group,
-    results: Array,
-    encoding: Encoding,
-    rounder: Rounder | None,
-    ceiling: Ceiling,
-    peak: float,
-    errors: Array,
-    steps: Array,
-) -> int:
-    """Returns the number of inputs that are left.
-
-    `results` are the decoded outputs. An input that is left gets -1 steps.
-    """
-    use_widest_vectors()
-    fraction_bits, most = encoding.fraction_bits, np.float64(encoding.max_bits)
-    lowest, overflow = power_of_two(fraction_bits), power_of_two(fraction_bits + 1)
-    left = 0
-    for i in range(errors.size):
-        y, value = results[i], group.values[i]
-        binade = binade_of(value, encoding)
-        scale = power_of_two(fraction_bits - binade)
-        size, bound, error = abs(value) * scale, group.bounds[i] * scale, (y - value) * scale
-        whole = np.rint(size)
-        off_value, highest = abs(size - whole), abs(error) + bound
-        is_open = (HALF_ULP - off_value <= bound) | (bound > LOOSE)
-        is_plain = (abs(y) < np.inf) & (abs(error) <= ceiling.error)
-        if rounder is not None:
-            whole = round_magnitude(size, value < 0, rounder)
-            is_open |= rounder.is_directed & (off_value <= bound)
-            is_plain &= abs(value) + group.bounds[i] <= rounder.largest
-        # A rank counts the values of the format from zero.
-        right = np.float64(np.int32((binade - encoding.emin) << fraction_bits)) + whole
-        rank = np.float64(np.int32(group.outputs[i] & (encoding.sign_bit - 1)))
-        same_sign = (double_bits(y) ^ double_bits(value)) >= 0
-        distance = abs(rank - right) if same_sign else rank + right
-        is_open |= (bound >= size) | (distance > 0) & ((abs(size - lowest) <= bound) | (overflow - size <= bound))
-        # All edges of the histogram but one are powers of two.
-        has_two_binades = double_bits(highest) ^ double_bits(abs(abs(error) - bound)) >= _FIRST_EXPONENT_BIT
-        is_open |= has_two_binades & (highest >= HISTOGRAM_EDGES[0]) | (abs(abs(error) - (1 + TOLERANCE)) <= bound)
-        is_open |= (bound > TIGHT * greater(abs(error), 1.0)) & (highest >= peak)
-        is_plain &= (right <= most) & ~(is_open & (bound > 0))
-        # A wrong zero may be a flushed result, and a subnormal operand may have been flushed.
-        is_plain &= same_sign if distance == 0 else (rank > 0) & ~group.is_flushable[i] & (not ceiling.only_correct)
-        is_special = (y != y) & (value != value)
-        if rounder is None:
-            is_special |= (abs(y) == np.inf) & same_sign & (value == value) & (not size - bound < overflow)
-        errors[i] = error if is_plain else np.nan
-        steps[i] = whole_number(distance) if is_plain else 0 if is_special else -1
-        left += ~(is_plain | is_special)
-    return left
 
 
 @borrowing
@@ -183,7 +129,7 @@ def score_group(
     if may_be_whole and count_if_ordinary(row, worst, worst_at, start, group, encoding, ceiling, desk):
         _note_largest(row, results, group.values, errors, least)
         return count
-    missed = _score(group, results, encoding, rounder, ceiling, abs(worst[0]), errors, steps)
+    missed = score_each(group, encoding, rounder, ceiling, abs(worst[0]), desk)
     if ceiling.checks_properties:
         missed = _leave_for_properties(group, ceiling, desk)
     if ceiling.limits.size:

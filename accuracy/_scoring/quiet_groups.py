@@ -9,7 +9,7 @@ from accuracy._formats.compiled import decode_one, negated_by, power_of_two
 from accuracy._scoring.classify import TIGHT
 from accuracy._scoring.counting import note_sums
 from accuracy._scoring.observer import Ceiling
-from accuracy._scoring.ordinary import Desk, Group, scale_of
+from accuracy._scoring.ordinary import Desk, Group, scale_of, scaling_of
 from accuracy._scoring.quiet import FOLDS, SINGLE_ROUNDING, count_quietly, is_no_record, range_of, sums_of
 from accuracy._scoring.tables import HALF_ULP, RESOLUTION
 from accuracy._support.arrays import Array
@@ -36,8 +36,7 @@ def count_if_quiet(
     if size % FOLDS or not (least <= abs(values[0]) <= largest and least <= abs(values[-1]) <= largest):
         return False
     use_widest_vectors()
-    least_binade = power_of_two(encoding.emin)
-    product = double_bits(power_of_two(encoding.fraction_bits)) + double_bits(1.0)
+    least_binade, product = scaling_of(encoding)
     errors, rel_max = desk.singles[:size], row.rel_max * (1 - RESOLUTION)
     absolute, vagueness, bottom, top, beyond, outward = 0, 0, np.inf, 0.0, -np.inf, 0.0
     for i in range(size):
