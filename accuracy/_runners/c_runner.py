@@ -30,6 +30,7 @@ _SCALAR_TYPES = {type.dtype_name: type for type in (FLOAT, DOUBLE, FLOAT16, BFLO
 class CRunner(Runner):
     name = "c"
     rank = 4
+    call_size = 1 << 17  # The manual promises this, so a function may have buffers of that size.
 
     @classmethod
     def claims(cls, name: str) -> bool:

@@ -24,7 +24,6 @@ class JaxRunner(FunctionRunner):
     packages = ("jax", "jaxlib")
     array_module = "jax.numpy"
     variables_on_cpu = (("JAX_PLATFORMS", "cpu"),)  # JAX would open every backend that is installed.
-    call_size = 1 << 18  # JAX is slow to dispatch.
 
     def __init__(self, kernel: Kernel, function: Callable[..., Any]) -> None:
         super().__init__(kernel, function)

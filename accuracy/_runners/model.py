@@ -60,7 +60,7 @@ class ModelRunner(Runner):
         self.graph = trace(model, kernel.formats, kernel.out_format, self.target, kernel.params)
         self.ref, self.arity = model.ref, self.graph.arity
         # A model has no timeout, so its calls can be long. In a sweep of tuples most calls have a few special inputs.
-        self.call_size = Runner.call_size << min(self.arity, 2)
+        self.call_size = Runner.call_size << (self.arity > 1)
         self._evaluator = GraphEvaluator(self.graph, kernel.formats_for(self.arity))
 
     def prepare(self, input_count: int) -> None:

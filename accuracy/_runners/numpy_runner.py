@@ -13,7 +13,7 @@ from accuracy._runners.runner import WHOLE, Kernel, Outputs
 from accuracy._support.arrays import Array
 from accuracy._support.errors import InputError, KernelError
 
-_UFUNC_FACTOR = 4
+_UFUNC_FACTOR = 2
 
 
 class NumpyRunner(FunctionRunner):

@@ -97,7 +97,7 @@ class Runner:
     """Whether the digest holds all of the kernel's code, so that no library and no machine changes its outputs."""
     is_asynchronous = False
     """Whether a call mostly waits for a device, which leaves the time to score the call before it."""
-    call_size = 1 << 17
+    call_size = 1 << 18
     """The inputs in one call. Larger calls leave the cache, and in smaller ones Python takes most of the time."""
     ref: str | None = None
     """The reference that a model declares."""

@@ -10,7 +10,6 @@ from unittest import mock
 
 import numpy as np
 
-from accuracy._runners.runner import Runner
 from accuracy._workers.launching import WORKER_DEFAULTS
 from benchmarks.timing import command, show, time_and_memory, timed
 
@@ -42,6 +41,8 @@ int main(void) {
 SPREAD = 16
 """What a sweep is compared with is timed on every sixteenth chunk of its inputs."""
 CORES = 2
+KERNEL_CHUNK = 1 << 17
+"""The kernel alone gets so many inputs at a time. Longer calls would leave the cache, and so shrink the rest."""
 FUNCTIONS = ("log", "exp", "sqrt", "sin", "tan")
 PAIRS = ("add", "divide", "power")
 OFF_THE_PLAIN_PATH = {
@@ -72,8 +73,8 @@ def usual_seconds():
 
 
 def _seconds_in_kernel(function, core):
-    """One core's share of the calls that a sweep makes. Making the operands is not counted."""
-    size, seconds = Runner.call_size, 0.0
+    """One core's share of the inputs. Making the operands is not counted."""
+    size, seconds = KERNEL_CHUNK, 0.0
     with np.errstate(all="ignore"):
         for start in range(core * size, 1 << 32, CORES * size):
             bits = np.arange(start, start + size, dtype=np.uint32)
