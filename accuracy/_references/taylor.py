@@ -1,6 +1,7 @@
 """Fitting pieces to a formula: Taylor polynomials with proven error bounds."""
 
 import math
+import struct
 from collections.abc import Iterator
 from functools import cache
 from typing import Any, NamedTuple
@@ -79,7 +80,9 @@ def is_smooth_over(formula: Formula, pieces: Array) -> bool:
 
 
 def _value(bits: int) -> float:
-    return float(np.uint32(bits).view(np.float32)) if bits % FP32.sign_bit >= _BINADE else float(FP32.decode(bits))
+    return float(
+        struct.unpack("f", struct.pack("I", bits))[0] if bits % FP32.sign_bit >= _BINADE else FP32.decode(bits)
+    )
 
 
 def _ends(first: int, size: int) -> list[float]:

@@ -64,7 +64,7 @@ def _identify(kernel: Kernel, function: Any, name: str) -> Identity:
 
 
 def _find(text: str, kernel: Kernel) -> tuple[Any, str]:
-    if text in MODELS:
+    if ":" not in text and text in MODELS:  # Looking among them loads them all.
         return MODELS[text], text
     place, name = split_name(text)
     if not name and not place.endswith(".py"):

@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from types import ModuleType
 
+import deflate
 import numpy as np
-from zlib_ng import zlib_ng
 
 from accuracy._support.arrays import Array
 from accuracy._support.loading import is_installed, module_files
@@ -24,7 +24,7 @@ _CODE_SIZE = re.compile(rb"VmLib:\s*([1-9]\d*)")
 _MAPPED_CODE = re.compile(r" r-x\S \S+ \S+ \S+ +(/.*?)( \(deleted\))?$", re.MULTILINE)
 _LARGEST_INSTALLED = 1 << 25
 """Only the size of a larger installed file counts. Those few hold gigabytes, and any new build changes it."""
-_PIECE = 1 << 20
+_PIECE = 1 << 18
 
 
 class LoadedFiles:
@@ -68,7 +68,7 @@ def stamps_of(paths: Iterable[str]) -> Stamps:
 def _stamp(path: str, size: int, _changed_at: int) -> str:
     checksum = 0
     if size <= _LARGEST_INSTALLED or not is_installed(path):
-        with open(path, "rb") as stream:
+        with open(path, "rb", buffering=0) as stream:
             while piece := stream.read(_PIECE):
-                checksum = zlib_ng.crc32(piece, checksum)
+                checksum = deflate.crc32(piece, checksum)
     return f"{size}:{checksum:08x}"
