@@ -61,11 +61,16 @@ def sums_of(errors: Array) -> tuple[float, float]:
 
 
 @borrowing
-def count_quietly(row: Any, start: int, errors: Array, margin: float, may_be_wrong: bool) -> bool:
+def count_quietly(row: Any, start: int, errors: Array, peak: float, margin: float, may_be_wrong: bool) -> bool:
     """Notes all but the sums, unless an error is within the margin of a quarter or of half an ULP."""
     use_widest_vectors()
     above_quarter, above_half, clearance = np.int32(0), np.int32(0), _HALF
-    for i in range(errors.size):
+    are_correct = peak + margin < HALF_ULP
+    for i in range(errors.size if are_correct else 0):
+        beyond = abs(errors[i]) - _QUARTER
+        above_quarter = np.int32(above_quarter + np.int32(beyond > 0))
+        clearance = lesser(clearance, abs(beyond))
+    for i in range(0 if are_correct else errors.size):
         size = abs(errors[i])
         above_quarter = np.int32(above_quarter + np.int32(size > _QUARTER))
         above_half = np.int32(above_half + np.int32(size > _HALF))

@@ -60,7 +60,7 @@ def count_if_quiet(
     is_flushable = False
     for i in range(size):
         is_flushable |= group.is_flushable[i]
-    if not count_quietly(row, start, errors, margin, not (is_flushable or ceiling.only_correct)):
+    if not count_quietly(row, start, errors, max(-low, high), margin, not (is_flushable or ceiling.only_correct)):
         return False
     for i in range(size if desk.keeps_steps and max(-low, high) > HALF_ULP else 0):
         desk.steps[i] = abs(errors[i]) > HALF_ULP

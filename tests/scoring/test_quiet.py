@@ -42,14 +42,14 @@ def assert_alike(fast, slow):
 @pytest.mark.parametrize("seed", range(30))
 def test_the_errors_in_float32_keep_their_bound(seed):
     rng = np.random.default_rng(seed)
-    sign = rng.choice([-1, 1])
-    terms = (sign * rng.uniform(1.3, 1.7) * 2**23, *(rng.normal(size=4) * 10.0 ** rng.uniform(-6, [6, 2, 1, 0])))
+    largest = [6, 2, 1, 0] if seed % 2 else [6, -1, -6, -6]  # The last two terms may then be dropped.
+    terms = (rng.uniform(1.3, 1.7) * 2**23, *(rng.normal(size=4) * 10.0 ** rng.uniform(-6.5, largest)))
     outputs = (np.rint(np.abs(np.polyval(terms[::-1], U)) + rng.normal(size=TILE)) + 5 * 2**23).astype(np.uint32)
     errors = np.empty(TILE, np.float32)
     lost = fill_single_errors(outputs, 5 << 23, terms, errors)
     for i in range(0, TILE, 7):
         result = sum(Fraction(term) * Fraction(U[i]) ** power for power, term in enumerate(terms))
-        exact = int(sign) * (int(outputs[i]) - (5 << 23)) - result
+        exact = int(outputs[i]) - (5 << 23) - result
         assert abs(Fraction(float(errors[i])) - exact) <= (lost + 2 * abs(float(exact))) * quiet.SINGLE_ROUNDING
 
 
