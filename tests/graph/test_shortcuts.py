@@ -9,7 +9,7 @@ import pytest
 
 from accuracy._formats import FORMATS, FP32
 from accuracy._graph.exact import estimating
-from accuracy._graph.primitives import half_turn_loops, hankel, power_rows, reduction, reflection
+from accuracy._graph.primitives import half_turn_loops, hankel, power_rows, powers, reduction, reflection
 from accuracy._references.gradients import gradient_of
 from accuracy._references.registry import find_reference
 
@@ -207,3 +207,39 @@ def test_the_own_reduction_keeps_its_bound_and_the_sign_of_zero(name):
     assert max(errors) < 2.0**-50
     edges = np.array([0.0, -0.0, 1e-30])
     assert reduction.circular(name, edges).tobytes() == getattr(np, name)(edges).tobytes()
+
+
+def even_powers(base, y):
+    values, bounds = np.empty((2, y.size))
+    limits = powers.ORDINARY_BINADES, powers.NEAR_ONE
+    is_taken = power_rows.fill_even_powers(base, y, power_rows.logarithm(abs(base)), *limits, values, bounds)
+    return (values, bounds) if is_taken else None
+
+
+@pytest.mark.parametrize("base", [1.0009765625, 0.3330078125, 65504.0, 3 * 2.0**-24, -1.5, 4.0])
+def test_powers_of_evenly_spaced_exponents(base):
+    taken = 0
+    for first in (sign * 2.0**binade for sign in (1, -1) for binade in range(-14, 16)):
+        y = first * (1 + np.arange(1024) / 1024)
+        if found := even_powers(base, y):
+            twin = power_rows.powers(base, y, powers.ORDINARY_BINADES, powers.NEAR_ONE)
+            np.testing.assert_allclose(found, twin, rtol=2.0**-50)
+            assert_encloses(*(each[::31] for each in found), oracle.exact("pow", np.full(34, base), y[::31]), y[::31])
+            taken += 1
+    assert taken == 28 if base < 0 else taken == 16 if base == 4 else taken >= 58
+
+
+@pytest.mark.parametrize(
+    "y",
+    [
+        np.arange(1.0, 64),
+        np.arange(-32.0, 32) + 0.5,
+        np.arange(64.0),
+        np.append(np.arange(1.0, 64), 65),
+        np.full(64, np.inf),
+        np.full(64, np.nan),
+        np.arange(1, 65) * 2.0**-50,
+    ],
+)
+def test_exponents_that_are_uneven_or_of_several_kinds(y):
+    assert even_powers(1.5, y) is None
