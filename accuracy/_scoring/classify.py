@@ -37,7 +37,7 @@ TIGHT = 2.0**-21
 """A bound of so many ULP, or so large a share of an error above 1, keeps the error good to TOLERANCE."""
 LOOSE = 2.0**-7
 """An estimate with a bound of more ULP than this is always settled, which keeps the mean error good to it."""
-_MOST_BESIDE_AN_EDGE = 64
+MOST_BESIDE_AN_EDGE = 64
 """More such errors in one batch are a whole stretch, which would take the arbiter minutes."""
 
 
@@ -72,7 +72,7 @@ def is_resolved(difference: float, value: float) -> bool:
 
 
 @inlined
-def _is_beside_an_edge(error: float, bound: float) -> Any:
+def is_beside_an_edge(error: float, bound: float) -> Any:
     """Whether the bound leaves the bucket open, for an error of this magnitude. Its twin is `near_an_edge`."""
     is_beside = False
     for k in range(len(HISTOGRAM_EDGES)):
@@ -153,7 +153,7 @@ def _doubtful(scores: Scores, encoding: Encoding, rounder: Rounder | None, peak:
         is_open |= abs(error - (1 + TOLERANCE)) <= bound
         is_unsigned = (values[i] == 0) & (bounds[i] == TINY)
         in_range = (bound > 0) & (scaled - bound < overflow) & (not is_unsigned)
-        is_beside[i] = in_range & _is_beside_an_edge(error, bound)
+        is_beside[i] = in_range & is_beside_an_edge(error, bound)
         vagueness[i] = np.inf if is_open & in_range else bound if vague & in_range else 0.0
         seen |= (is_open | vague) & in_range
         beside += is_beside[i]
@@ -163,7 +163,7 @@ def _doubtful(scores: Scores, encoding: Encoding, rounder: Rounder | None, peak:
     chosen = np.empty(values.size, np.bool_)
     for i in range(values.size):
         near_top = (vagueness[i] > 0) & (abs(errors[i]) + vagueness[i] >= double_from_bits(top))
-        chosen[i] = near_top | (vagueness[i] == np.inf) | is_beside[i] & (beside <= _MOST_BESIDE_AN_EDGE)
+        chosen[i] = near_top | (vagueness[i] == np.inf) | is_beside[i] & (beside <= MOST_BESIDE_AN_EDGE)
     return np.flatnonzero(chosen)
 
 
@@ -198,7 +198,7 @@ def _settle_beside_1_ulp(
 ) -> None:
     """A settled value decides the rounding, but may leave it open whether an error counts as over 1 ULP."""
     near = np.flatnonzero(np.abs(np.abs(scores.errors) - (1 + TOLERANCE)) <= TIGHT)
-    for row in near.tolist() if near.size <= _MOST_BESIDE_AN_EDGE else ():
+    for row in near.tolist() if near.size <= MOST_BESIDE_AN_EDGE else ():
         exact = reference.settle([float(column[row]) for column in columns], out_format)
         error = exact.error_of(float(out_format.decode(outputs[row])), out_format)
         if abs(error - scores.errors[row]) <= TIGHT:  # Otherwise it is measured from the end of the format.

@@ -15,7 +15,16 @@ from accuracy._graph.exact.split import is_short
 from accuracy._references.formulas import Formula
 from accuracy._references.reference import Reference
 from accuracy._references.sides import settled_beside
-from accuracy._scoring.classify import TIGHT, Scores, decoded, estimate, is_resolved, near_an_edge
+from accuracy._scoring.classify import (
+    MOST_BESIDE_AN_EDGE,
+    TIGHT,
+    Scores,
+    decoded,
+    estimate,
+    is_beside_an_edge,
+    is_resolved,
+    near_an_edge,
+)
 from accuracy._scoring.setup import Setup
 from accuracy._scoring.tables import (
     CORRECT,
@@ -130,6 +139,17 @@ def _doubtful(scores: Scores, grid: Grid, rules: _Rules, counts_vague: bool) -> 
     return np.flatnonzero(chosen)
 
 
+@compiled
+def _beside_an_edge(scores: Scores, grid: Grid) -> Array:
+    """Its twin is `near_an_edge`."""
+    chosen = np.zeros(scores.values.size, np.bool_)
+    for i in range(chosen.size):
+        if scores.bounds[i] > 0:
+            bound = scores.bounds[i] * grid.scales[place_of(scores.values[i], grid)]
+            chosen[i] = is_beside_an_edge(abs(scores.errors[i]), bound)
+    return np.flatnonzero(chosen)
+
+
 def _beside_long_boundaries(values: Array, format: Format) -> Array:
     """The inputs whose result may be a value or a tie of int32 that is too long for a bound of 0 to tell its side."""
     if format.precision < BOUNDARY_BITS:
@@ -163,6 +183,8 @@ def score(
         doubtful = np.union1d(doubtful, long)
     if setup.no_fast_paths:
         doubtful = np.union1d(doubtful, near_an_edge(scores, out_format))
+    elif 0 < (beside := _beside_an_edge(scores, grid)).size <= MOST_BESIDE_AN_EDGE:
+        doubtful = np.union1d(doubtful, beside)
     if doubtful.size:
         values, bounds = _settled(reference, [column[doubtful] for column in columns], out_format)
         settled = _classify(outputs[doubtful], values, bounds, grid, rules)

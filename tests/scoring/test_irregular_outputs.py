@@ -160,3 +160,11 @@ def test_a_long_sweep_is_the_same_without_its_fast_paths(name):
     fast, slow = (sweep(kernel, name, format="fp32", range=(1, 1.27), no_fast_paths=each) for each in (False, True))
     assert fast.outcomes["misrounded"] == 1
     assert_same_figures(fast, slow)
+
+
+@pytest.mark.parametrize(("shift", "bucket"), [("+", 0), ("-", 1)])
+def test_an_error_beside_an_edge_of_the_histogram_goes_to_the_arbiter(shift, bucket):
+    """Float64 cannot tell the result from 2.75, which is a quarter below the output."""
+    ref = f"sin(x)**2 + cos(x)**2 + 1.75 {shift} exp(-90*x)"
+    run = accuracy.sweep(lambda x: np.full(x.size, 3, np.int8), "fp16", ref=ref, out_format="int8", range=(0.5, 0.51))
+    assert run.to_dict()["histogram"][bucket]["count"] == run.inputs
