@@ -8,8 +8,9 @@ import pytest
 
 from accuracy._formats import FORMATS
 from accuracy._inputs.samples import choose_inputs
-from accuracy._inputs.sets import Product
+from accuracy._inputs.sets import Product, span_of
 from accuracy._references.registry import find_reference
+from accuracy._scoring import batches
 
 
 def chosen(names, bounds=None, sample=None):
@@ -31,6 +32,16 @@ def test_a_product_lists_every_tuple_in_order(call_size):
     assert isinstance(inputs, Product)
     listed = [row for block in inputs.blocks(call_size) for row in zip(*inputs.operands(*block), strict=True)]
     assert listed == list(itertools.product(*each))
+
+
+@pytest.mark.parametrize(("start", "stop", "is_compiled"), [(256, 1024, True), (256, 1000, False), (3, 512, False)])
+def test_whole_rows_of_pairs_are_made_by_a_compiled_loop(start, stop, is_compiled, monkeypatch):
+    inputs = Product([span_of(FORMATS["fp16"], (-1, -0.5)), span_of(FORMATS["e5m2"], None)])
+    wanted, calls, loop = inputs.operands(start, stop), [], batches._in_rows
+    monkeypatch.setattr(batches, "_in_rows", lambda *each: calls.append(each) or loop(*each))
+    for found, column in zip(batches.operands_between(inputs, start, stop), wanted, strict=True):
+        np.testing.assert_array_equal(found, column, strict=True)
+    assert len(calls) == is_compiled
 
 
 @pytest.mark.parametrize(

@@ -297,6 +297,16 @@ def test_regions_and_shortcuts_agree_with_the_general_evaluation(kernel, format,
     assert_same_figures(fast, accuracy.sweep(kernel, format, no_fast_paths=True))
 
 
+@pytest.mark.parametrize(("bound", "is_taken"), [(2.0**-8, True), (2.0**-6, False)])
+def test_no_group_is_counted_with_a_loose_bound(bound, is_taken):
+    tallies, desk = Tallies(span_of(FP32, None), (0, 64), 20, Formats((FP32,), FP32)), new_desk(64, False)
+    tallies.worst[:], tallies.worst_at[:], desk.results[:] = 9, 0, 1.5
+    values, bounds = np.full(64, 1.5 + FP32.ulp(1.5) / 8), np.full(64, bound * FP32.ulp(1.5))
+    group = Group(FP32.encode(values), values, bounds, np.zeros(64, np.bool_))
+    rest = group, FP32.encoding, Ceiling(np.inf, False), desk
+    assert count_if_ordinary(tallies.rows[0], tallies.worst, tallies.worst_at, 0, *rest) == is_taken
+
+
 @pytest.mark.parametrize("seed", range(40))
 def test_whole_groups_agree_with_single_inputs(seed):
     """Each group is ordinary but for one input, which is moved to a place where something is decided."""
@@ -425,6 +435,36 @@ def test_a_nan_among_outputs_that_polynomials_count_is_made_canonical(both_ways,
     assert runs[0].crc32 == runs[1].crc32
     assert 2 <= len(searched) <= 8
     both_ways(kernels[1], "fp32", ref="log", range=bounds)
+
+
+def test_outputs_that_a_spot_has_all_counted_are_not_searched_for_nans(both_ways, monkeypatch):
+    monkeypatch.setattr("accuracy._inputs.sets._MOST_BINS", 2)
+    monkeypatch.setattr("accuracy._runners.runner.Runner.call_size", 2 * tiles.TILE)
+    searched, search = [], judge.has_other_nan
+    monkeypatch.setattr(judge, "has_other_nan", lambda *each: searched.append(1) or search(*each))
+    kernels = [planted(np.sin, {int(FP32.encode(1e20)): nan}) for nan in (0x7FC00000, 0xFFC00123)]
+    runs = [accuracy.sweep(kernel, "fp32", ref="sin", range=around(1e20)) for kernel in kernels]
+    assert runs[0].crc32 == runs[1].crc32
+    assert 2 <= len(searched) <= 8
+    both_ways(kernels[1], "fp32", ref="sin", range=around(1e20))
+
+
+def test_other_nans_where_nan_is_right_are_made_canonical(both_ways, monkeypatch):
+    monkeypatch.setattr("accuracy._inputs.sets._MOST_BINS", 2)
+    both_ways(lambda x: (x.view(np.uint32) | 0x7FC00000).view(np.float32), "fp32", ref="log", range=around(-5.3))
+
+
+def test_rows_of_powers_take_the_evenly_spaced_way(both_ways, monkeypatch):
+    options = {"ref": "pow", "range": [(1.3, 1.301), (0, 65504)]}
+    assert both_ways(np.power, "fp16", **options, is_on_an_edge=True) > 31_000
+    # The loops now run as Python, where the calls can be seen.
+    taken, fill = [], rows.fill_even_powers
+    monkeypatch.setattr(fast_paths, "score_row", rows.score_row.py_func)
+    monkeypatch.setattr(rows, "_score_groups", rows._score_groups.py_func)
+    monkeypatch.setattr(rows, "row_of", lambda each, *_: each.view(np.recarray)[0])
+    monkeypatch.setattr(rows, "fill_even_powers", lambda *each: taken.append(fill(*each)) or taken[-1])
+    accuracy.sweep(np.power, "fp16", **options)
+    assert sum(taken) > 0.8 * len(taken) > 20
 
 
 def test_a_row_of_powers_of_nan():
