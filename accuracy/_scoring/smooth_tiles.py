@@ -10,7 +10,8 @@ import numpy as np
 
 from accuracy._formats import FP32
 from accuracy._formats.compiled import binade_of, power_of_two
-from accuracy._formats.compiled_rounding import Rounder, round_magnitude
+from accuracy._formats.compiled_rounding import Rounder
+from accuracy._graph.primitives.half_turn_loops import is_odd
 from accuracy._scoring.classify import TIGHT
 from accuracy._scoring.counting import (
     count_steps,
@@ -39,7 +40,7 @@ from accuracy._scoring.tile_errors import (
     result_at,
 )
 from accuracy._support.arrays import Array
-from accuracy._support.jit import borrowing, double_bits, double_from_bits, fma, lesser, use_widest_vectors
+from accuracy._support.jit import borrowing, double_bits, double_from_bits, fma, lesser, plus, use_widest_vectors
 
 _ENCODING = FP32.encoding
 _FRACTION_BITS, _EMIN, _EMAX, _SIGN_BIT = FP32.fraction_bits, FP32.values.emin, FP32.values.emax, FP32.sign_bit
@@ -68,6 +69,25 @@ def _keeps_properties(outputs: Array, errors: Array, terms: Terms, bound: float,
     for i in range(TILE):
         suspects += (abs(errors[i]) > HALF_ULP) & (abs(errors[i] - np.rint(errors[i])) <= bound)
     return slope / TILE > bound and not suspects
+
+
+@borrowing
+def _fill_steps(outputs: Array, sign: float, rounder: Rounder, room: Room) -> tuple[int, float]:
+    """From the errors. Returns how many have steps, and how near any result comes to a value of the format."""
+    use_widest_vectors()
+    errors, steps, misrounded, nearest_value = room.errors, room.steps, 0.0, np.inf
+    if_even = rounder.positive_even if sign > 0 else rounder.negative_even
+    # A magnitude less its threshold is rounded up. Ties need no care, since no tile with one is counted.
+    rounds_to_odd = rounder.is_directed and rounder.positive_even != rounder.positive_odd
+    for i in range(TILE):
+        outward = sign * errors[i]
+        distance = np.floor(outward + if_even)
+        if rounds_to_odd:  # It was rounded up. Where that gave an even number, the one below is right.
+            distance += is_odd(distance) == (outputs[i] & 1 == 1)
+        steps[i] = whole_number(abs(distance))
+        misrounded = plus(misrounded, lesser(abs(distance), 1.0))
+        nearest_value = lesser(nearest_value, abs(outward - np.rint(outward)))
+    return int(misrounded), nearest_value
 
 
 @borrowing
@@ -132,12 +152,7 @@ def count_smooth_tile(
         return tries_far and count_far_tile(row, worst, worst_at, start, outputs, scaled, binade, bound, ceiling, room)
     misrounded = above_half
     if rounder is not None:
-        nearest_value, misrounded = np.inf, 0
-        for i in range(TILE):
-            nearest_value = lesser(nearest_value, abs(errors[i] - np.rint(errors[i])))
-            right = round_magnitude(abs(result_at(scaled, i)), sign < 0, rounder)
-            steps[i] = whole_number(abs(np.float64(np.int32(outputs[i] - base)) - right))
-            misrounded += steps[i] != 0
+        misrounded, nearest_value = _fill_steps(outputs, sign, rounder, room)
         clearance = min(clearance, nearest_value) if rounder.is_directed else clearance
     if clearance <= bound:
         return False
