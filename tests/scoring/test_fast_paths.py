@@ -71,6 +71,7 @@ def both_ways(monkeypatch, seen):
     """Sweeps with the fast paths and without, and returns how many inputs they took. Small sweeps act as large ones."""
     monkeypatch.setattr(planning, "SMALL", 1 << 14)
     monkeypatch.setattr("accuracy._runners.numpy_runner._UFUNC_FACTOR", 1)
+    monkeypatch.setattr("accuracy._runners.runner.Runner.call_size", 1 << 17)
 
     def sweep(*arguments, is_on_an_edge=False, **options):
         seen.clear()
