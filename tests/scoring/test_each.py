@@ -60,6 +60,8 @@ def test_what_it_counts_is_plain_to_the_slow_way_too(name, way, ceiling):
     assert not (wrong & (group.is_flushable | ceiling.only_correct)).any()
     assert wrong.any() != ceiling.only_correct
     assert not (abs(desk.errors) > ceiling.error).any()
+    sizes, bounds = abs(desk.errors), group.bounds / format.ulp(np.nan_to_num(group.values))
+    assert not ((bounds > classify.TIGHT * np.maximum(sizes, 1)) & (sizes + bounds >= PEAK)).any()
     counted = classify.Scores(*(column[taken] for column in scores))
     assert not classify._doubtful(counted, format.encoding, rounder, PEAK, False).size
     assert not classify.near_an_edge(counted, format).size

@@ -452,7 +452,8 @@ def test_outputs_that_a_spot_has_all_counted_are_not_searched_for_nans(both_ways
 
 def test_other_nans_where_nan_is_right_are_made_canonical(both_ways, monkeypatch):
     monkeypatch.setattr("accuracy._inputs.sets._MOST_BINS", 2)
-    both_ways(lambda x: (x.view(np.uint32) | 0x7FC00000).view(np.float32), "fp32", ref="log", range=around(-5.3))
+    options = {"ref": "log", "range": (-5 - 2.0**-5 + 2.0**-21, -5)}  # These are whole tiles.
+    assert both_ways(lambda x: (x.view(np.uint32) | 0x7FC00000).view(np.float32), "fp32", **options) == 1 << 16
 
 
 def test_rows_of_powers_take_the_evenly_spaced_way(both_ways, monkeypatch):

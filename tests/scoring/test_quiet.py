@@ -109,6 +109,12 @@ def test_what_keeps_a_tile_from_being_quiet(tile, is_quiet):
     assert count_tiles([steady_tile(2, 0.9), steady_tile(3, -0.8), tile]) == [False, False, is_quiet]
 
 
+@pytest.mark.parametrize(("error", "is_quiet"), [(0.85, True), (-0.85, False)])
+def test_the_errors_of_negative_results_keep_their_sign(error, is_quiet):
+    tiles = [steady_tile(start, each, level=-1.5) for start, each in ((2, 0.9), (3, -0.8), (9, error))]
+    assert count_tiles(tiles) == [False, False, is_quiet]
+
+
 @pytest.mark.parametrize("ceiling", [Ceiling(0.55, False), Ceiling(np.inf, True), FREE._replace(may_be_flushed=True)])
 def test_a_quiet_tile_keeps_below_the_ceiling(ceiling):
     """The records were set by inputs that were scored one by one."""
