@@ -64,13 +64,9 @@ def is_too_rough(spot: Spot, pattern: int) -> bool:
     return spot.kind <= _BESSEL and pattern % FP32.sign_bit >= _ROUGH_FROM
 
 
-def _step_at(x: float) -> float:
-    return math.ldexp(1, math.frexp(x)[1] - FP32.precision)
-
-
 def _wave_spot(name: str, first: float) -> Spot:
     """The cosine is the sine of an angle that is a quarter turn larger."""
-    rotations = rotations_by(math.copysign(_step_at(first), first), eighths=2 if name == "cos" else 0)
+    rotations = rotations_by(math.copysign(FP32.ulp(first), first), eighths=2 if name == "cos" else 0)
     return Spot(_TANGENT if name == "tan" else _SINE, rotations)
 
 
@@ -81,7 +77,7 @@ def _other_spot(result: Node, first: float) -> Spot | None:
         return None
     if result.op == "mul":
         return Spot(_SQUARE)
-    far_wave, step = hankel.far_wave_of(result.op, first), _step_at(first)
+    far_wave, step = hankel.far_wave_of(result.op, first), float(FP32.ulp(first))
     if far_wave and abs(first) >= hankel_rotations.LEAST:
         return Spot(_FARTHEST_BESSEL, hankel_rotations.rotations_for(far_wave, step), step, far_wave)
     return far_wave and Spot(_BESSEL, far_wave=far_wave)
