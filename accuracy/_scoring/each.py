@@ -11,7 +11,7 @@ from accuracy._formats.compiled_rounding import Rounder, round_magnitude
 from accuracy._scoring.classify import LOOSE, TIGHT
 from accuracy._scoring.counting import small_float, whole_number
 from accuracy._scoring.observer import Ceiling
-from accuracy._scoring.ordinary import Desk, Group, overflow_of, scale_of, scaling_of
+from accuracy._scoring.ordinary import Desk, Group, overflow_of, overflows_rightly, scale_of, scaling_of
 from accuracy._scoring.tables import HALF_ULP, HISTOGRAM_EDGES, TOLERANCE
 from accuracy._support.jit import borrowing, double_bits, double_from_bits, inlined, use_widest_vectors
 
@@ -101,7 +101,7 @@ def score_each(
         y, value = results[i], group.values[i]
         is_special = (y != y) & (value != value)
         if rounder is None:
-            is_special |= (y * value == np.inf) & (abs(y) == np.inf) & (not abs(value) - group.bounds[i] < overflow)
+            is_special |= overflows_rightly(y, value, group.bounds[i], overflow)
         step = whole_number(distances[i]) if errors[i] == errors[i] else 0 if is_special else -1
         steps[i], left = step, left + (step < 0)
     return left

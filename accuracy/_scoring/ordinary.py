@@ -1,6 +1,6 @@
 """The fast path for a whole group of ordinary results, which are rounded to nearest. `classify` is its twin.
 
-`plain` decides about each input. This asks the same questions once for the group, which takes a third of the work.
+`each` decides input by input. This asks the same questions once for the group, which takes a third of the work.
 """
 
 from typing import Any, NamedTuple
@@ -72,6 +72,12 @@ def overflow_of(encoding: Encoding) -> Any:
     return 2 * decode_one(encoding.max_bits >> encoding.fraction_bits << encoding.fraction_bits, encoding)
 
 
+@inlined
+def overflows_rightly(y: float, value: float, bound: float, overflow: float) -> Any:
+    """Whether the output is the infinity to which the result rounds by default."""
+    return (abs(y) == np.inf) & (y * value > 0) & (not abs(value) - bound < overflow)
+
+
 @borrowing
 def count_if_special(row: Any, group: Group, results: Array, encoding: Encoding) -> bool:
     """Counts the group if each of its `results`, the decoded outputs, is a correct NaN or infinity."""
@@ -81,8 +87,7 @@ def count_if_special(row: Any, group: Group, results: Array, encoding: Encoding)
     overflow, special = overflow_of(encoding), 0
     for i in range(results.size):
         y, value = results[i], group.values[i]
-        overflows = (abs(y) == np.inf) & (y * value > 0) & (not abs(value) - group.bounds[i] < overflow)
-        special += overflows | (y != y) & (value != value)
+        special += overflows_rightly(y, value, group.bounds[i], overflow) | (y != y) & (value != value)
     row.outcomes[CORRECT] += special if special == results.size else 0
     return special == results.size
 
