@@ -55,6 +55,7 @@ class FastPaths:
         ceiling = ceiling_of(block, observers)
         # A lenient reference may accept an output that a fast path would count as misrounded.
         self.ceiling = ceiling._replace(only_correct=True) if self.is_lenient else ceiling
+        self.ceiling = self.ceiling._replace(may_be_flushed=not self.is_consecutive)
         cells = cells_of(observers)
         self.rows: Rows | None = None
         if cells is not None and self.formats.out.is_regular and not self.is_lenient:
@@ -100,7 +101,7 @@ class FastPaths:
         return self._balanced(stretches, np.concatenate(left))
 
     def _ceiling_for(self, start: int, outputs: Array) -> Ceiling:
-        if not self.is_consecutive or (self.is_subnormal and self.judge.may_be_flushed(start, outputs)):
+        if self.is_subnormal and self.judge.may_be_flushed(start, outputs):
             return self.ceiling._replace(may_be_flushed=True)
         return self.ceiling
 
